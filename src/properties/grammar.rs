@@ -76,6 +76,27 @@ pub const WILD: Rules = &[
     ('x', &["!", "!", "!!", "!!", "!p", "!1", "!!1", "!>=3", "!!>=3"]),
 ];
 
+/// Stopping rules and cycles, anywhere in another program.
+#[rustfmt::skip]
+pub const LOOPS: Rules = &[
+    ('P', &[
+        "let r# = $O until $U[R r#]; $P[H r#|N sum(r#)|N last(r#)|N streak(r#)|H last(r#, 2)|H last(r#)]",
+        "let r# = $O until $U[R r#] or size(r#) == $s; $P[H r#|N sum(r#)|N last(r#)|H last(r#, $k)]",
+        "def f# = if $B or chance(1/2) then $N else $N + f#; $P[N f#]",
+        "def f# = (let x# = $O; if x# $c $v or chance(1/2) then $N[N x#] else f#); $P[N f#]",
+        "def f#(k#) = if k# <= 0 then $N else $N[N k#] + f#(k# - $g); $P[N f#($k)|N f#(d3)]",
+        "def f#(h#) = if chance(1/2) or $B[H h#|N h#] then h# else f#(highest($H[H h#], 2)); $P[H f#($n$d)]",
+        "def f#(k#) = if k# == 0 then $N else (let x# = $N; max(x#, mean(f#(k# - 1)))); $P[N f#($k)]",
+    ]),
+    ('N', &["(let r# = $O until $U[R r#]; $N[H r#|N sum(r#)|N last(r#)|N streak(r#)])"]),
+    ('H', &["(let r# = $O until $U[R r#]; $H[H r#|H last(r#, 2)|H keep(r#, >= 2)])"]),
+    ('O', &["$d", "$d", "$d", "$n$d", "$d$m", "2$d$e", "$N", "$H"]),
+    ('U', &["last($R) $c $v", "last($R) $c $N + 0", "size($R) >= $N", "sum($R) >= $v + 2", "count($R, $t) >= $s",
+            "distinct($R) == $s", "streak($R) == 2", "largest_set(last($R)) == 2", "$v in $R", "chance(1/2)",
+            "($U or $U)", "($U or $B)", "($U and $B)"]),
+    ('g', &["d2", "d3", "1", "d2!", "d{0, 1}", "d3!!", "2d2kh1"]),
+];
+
 /// The questions about explosions that are promised an exact answer. `E` is a total that only grows.
 #[rustfmt::skip]
 pub const EXPLODING: Rules = &[

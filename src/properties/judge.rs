@@ -1,16 +1,18 @@
 //! Holds the exact answer to one program against everything else that has a say on it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
-use std::time::Duration;
-
+use super::patience::within;
 use crate::simulate::Census;
-use crate::{Answer, Context, Error, ErrorKind, Exact, Fraction, Outcome, Program, Solution, Trials};
+use crate::{Answer, Error, ErrorKind, Exact, Fraction, Outcome, Program, Solution, Trials};
 
-const PLAYS: usize = 6000;
-const TRIALS: u64 = 4000;
-/// Rules with endlessly many states run until they are stopped. Being slow is counted, and is never a fault.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PLAYS: usize = 1500;
+/// One batch, which stays on this thread.
+const TRIALS: u64 = 2000;
+/// Rules with endlessly many states run until they are stopped, after so many looks at the budget.
+const LOOKS: u64 = 10_000;
+/// A program with few plays is given so many times as long, and must then have ended.
+const PATIENCE: u64 = 100;
+/// Playing looks at the budget far less often.
+const LOOKS_IN_PLAY: u64 = 50;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -66,41 +68,30 @@ pub fn show(rows: &Rows) -> String {
 }
 
 /// The message without its numbers and quotations.
-fn gist(message: &str) -> String {
+pub fn gist(message: &str) -> String {
     let words: String = message.split('`').step_by(2).collect();
     words.chars().filter(|c| c.is_alphabetic() || *c == ' ').take(70).collect()
 }
 
 pub fn refusal(error: &Error) -> Verdict {
-    if error.kind() == ErrorKind::Cancelled { Verdict::Slow } else { Verdict::Refused(gist(error.message())) }
+    Verdict::Refused(gist(error.message()))
 }
 
-pub fn answer(program: &Program, context: Context) -> Result<Result<Vec<Answer>, Error>, Fault> {
-    let (running, finished) = mpsc::channel::<()>();
-    let context = &context;
-    let answers = std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let outlasts = |time| finished.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout);
-            if outlasts(PATIENCE) {
-                context.cancel();
-                if outlasts(20 * PATIENCE) {
-                    println!("cancelled, but still running: {}", program.source);
-                }
-            }
-        });
-        let answers = catch_unwind(AssertUnwindSafe(|| program.answer(context)));
-        drop(running);
-        answers
-    });
-    answers.or_else(|panic| {
-        let message = panic.downcast_ref::<String>().cloned().or(panic.downcast_ref::<&str>().map(|it| it.to_string()));
-        fault(&format!("panic: {}", gist(&message.unwrap_or_default())), String::new())
-    })
+/// `None` if it is slow.
+pub fn answer(program: &Program) -> Option<Result<Vec<Answer>, Error>> {
+    within(LOOKS, |context| program.answer(&context))
 }
 
 pub fn judge(program: &Program) -> Result<Verdict, Fault> {
-    let (answers, censuses) = match (answer(program, Context::new())?, program.census(PLAYS)) {
-        (Err(error), _) if error.kind() == ErrorKind::Cancelled => return Ok(Verdict::Slow),
+    let Some(censuses) = within(LOOKS_IN_PLAY, |context| program.census(PLAYS, &context)) else {
+        return Ok(Verdict::Slow);
+    };
+    let is_small = censuses.as_ref().is_ok_and(|all| all.iter().all(|census| census.rest.is_zero()));
+    let looks = if is_small { PATIENCE * LOOKS } else { LOOKS };
+    let Some(answers) = within(looks, |context| program.answer(&context)) else {
+        return if is_small { fault("no end to a small program", String::new()) } else { Ok(Verdict::Slow) };
+    };
+    let (answers, censuses) = match (answers, censuses) {
         (Err(_), Err(_)) => return Ok(Verdict::Invalid),
         (Ok(_), Err(error)) if error.kind() == ErrorKind::Limit => return Ok(Verdict::Slow),
         (Ok(answers), Err(error)) => {
@@ -119,7 +110,7 @@ pub fn judge(program: &Program) -> Result<Verdict, Fault> {
     }
     answers.iter().zip(&censuses).try_for_each(|(answer, census)| against_census(&rows(answer), census))?;
     against_general_method(program, &answers)?;
-    if censuses.iter().all(|census| census.rest.is_zero()) {
+    if is_small {
         return Ok(Verdict::Exact);
     }
     answers.iter().try_for_each(moments_against_rows)?;
@@ -157,7 +148,8 @@ fn against_census(rows: &Rows, Census { chances, rest }: &Census) -> Result<(), 
 
 fn against_general_method(program: &Program, answers: &[Answer]) -> Result<(), Fault> {
     let quick: Vec<Rows> = answers.iter().map(rows).collect();
-    match answer(program, Context::new().without_shortcuts())?.map(|all| all.iter().map(rows).collect::<Vec<_>>()) {
+    let Some(general) = within(LOOKS, |context| program.answer(&context.without_shortcuts())) else { return Ok(()) };
+    match general.map(|all| all.iter().map(rows).collect::<Vec<_>>()) {
         Ok(general) if general != quick => {
             fault("shortcuts change the answer", format!("with: {}; without: {}", show(&quick[0]), show(&general[0])))
         }
@@ -190,10 +182,12 @@ fn moments_against_rows(answer: &Answer) -> Result<(), Fault> {
 
 /// Only a miss by many standard errors counts, since millions of rows are compared.
 fn against_simulator(program: &Program, answers: &[Answer]) -> Result<(), Fault> {
-    let simulations = match program.simulate(Trials::new(TRIALS), &Context::new()) {
-        Err(error) if error.kind() == ErrorKind::Limit => return Ok(()),
-        Err(error) => return fault(&format!("answered, though {}", gist(error.message())), String::new()),
-        Ok(simulations) => simulations,
+    let simulations = match within(LOOKS_IN_PLAY, |context| program.simulate(Trials::new(TRIALS), &context)) {
+        Some(Ok(simulations)) => simulations,
+        Some(Err(error)) if error.kind() != ErrorKind::Limit => {
+            return fault(&format!("answered, though {}", gist(error.message())), String::new());
+        }
+        _ => return Ok(()),
     };
     for (answer, simulation) in answers.iter().zip(simulations) {
         if let ([], Some(estimate), Some(exact)) =

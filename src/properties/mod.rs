@@ -4,50 +4,16 @@
 
 mod grammar;
 mod judge;
+mod patience;
+mod trial;
 mod writer;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use self::grammar::*;
 use self::judge::{Fault, Verdict, answer, fault, judge, rows, show};
-use self::writer::Rules;
-use crate::{Context, Exact, Fraction, Outcome, Program, Solution};
-
-type Check = fn(&str) -> Result<Verdict, Fault>;
-
-/// Fails with the smallest program found for each kind of fault, or if under `least` percent were answered.
-fn hold(grammar: &[Rules], check: Check, seeds: Range<u64>, least: u64) {
-    let (mut verdicts, mut faults) = (BTreeMap::new(), BTreeMap::<String, Vec<String>>::new());
-    for seed in seeds.clone() {
-        if seed > seeds.start && seed % 1000 == 0 {
-            println!("{} programs tried", seed - seeds.start);
-        }
-        let tape = writer::tape(seed);
-        let source = writer::write(grammar, &tape);
-        match check(&source) {
-            Ok(verdict) => {
-                let (count, shortest) = verdicts.entry(verdict).or_insert((0, source.clone()));
-                *count += 1;
-                *shortest = std::cmp::min_by_key(source, shortest.clone(), String::len);
-            }
-            Err(Fault { kind, .. }) if faults.get(&kind).is_some_and(|found| found.len() >= 5) => {}
-            Err(Fault { kind, .. }) => {
-                let small = writer::shrink(grammar, tape, |source| check(source).is_err_and(|it| it.kind == kind));
-                let details = check(&small).err().map(|fault| fault.details).unwrap_or_default();
-                let report = format!("{kind} (seed {seed})\n  {small}\n  {details}");
-                println!("{report}");
-                faults.entry(kind).or_default().push(report);
-            }
-        }
-    }
-    for (verdict, (count, shortest)) in &verdicts {
-        println!("{count:>8} {verdict:?}, such as {shortest}");
-    }
-    assert!(faults.is_empty(), "kinds of fault: {:?}", faults.keys());
-    let answered: u64 = [Verdict::Exact, Verdict::Bounded].iter().filter_map(|it| Some(verdicts.get(it)?.0)).sum();
-    assert!(answered * 100 >= least * (seeds.end - seeds.start), "only {answered} programs were answered");
-}
+use self::trial::hold;
+use crate::{Exact, Fraction, Outcome, Program, Solution};
 
 fn numeric(source: &str) -> Result<Verdict, Fault> {
     Program::parse(source).map_or(Ok(Verdict::Invalid), |program| judge(&program))
@@ -69,17 +35,18 @@ fn formula(source: &str, values: &[Fraction]) -> Result<Verdict, Fault> {
         def binomial(n, k) = factorial(n) / factorial(k) / factorial(n - k)
         def harmonic(n) = if n == 0 then 0 else 1 / n + harmonic(n - 1)";
     let Ok(symbolic) = Program::parse(&format!("symbol p; {source}")) else { return Ok(Verdict::Invalid) };
-    let solve = |program: &Program| answer(program, Context::new());
+
     let mut verdict = Verdict::Invalid;
     for value in values {
         let with_number = |source: &str| Program::parse(&format!("def p = {value}; {source}")).unwrap();
         verdict = judge(&with_number(source))?;
-        let (Verdict::Exact | Verdict::Bounded, Ok(expected)) = (&verdict, solve(&with_number(source))?) else {
+        let (Verdict::Exact | Verdict::Bounded, Some(Ok(expected))) = (&verdict, answer(&with_number(source))) else {
             return Ok(verdict);
         };
-        let (derived, got) = match (solve(&symbolic)?, solve(&symbolic.clone().at("p", value.clone()).unwrap())?) {
-            (Ok(derived), Ok(got)) => (derived, got),
-            (Err(error), _) | (_, Err(error)) => return Ok(judge::refusal(&error)),
+        let (derived, got) = match (answer(&symbolic), answer(&symbolic.clone().at("p", value.clone()).unwrap())) {
+            (Some(Ok(derived)), Some(Ok(got))) => (derived, got),
+            (Some(Err(error)), _) | (_, Some(Err(error))) => return Ok(judge::refusal(&error)),
+            _ => return Ok(Verdict::Slow),
         };
         // Tails may start at other rows.
         let finite = |rows: judge::Rows| rows.into_iter().filter(|(row, _)| !row.to_string().contains('='));
@@ -91,7 +58,7 @@ fn formula(source: &str, values: &[Fraction]) -> Result<Verdict, Fault> {
         if let Solution::Chance(Exact::Formula(formula)) | Solution::Value(Outcome::Formula(formula)) =
             derived[0].solution()
             && let Ok(printed) = Program::parse(&format!("{FUNCTIONS}\nlet p = {value}; {formula}"))
-            && let Ok(printed) = solve(&printed)?
+            && let Some(Ok(printed)) = answer(&printed)
             && let Some(exact) = expected[0].solution().as_fraction()
             && printed[0].solution().as_fraction() != Some(exact)
         {
@@ -135,6 +102,7 @@ families! {
     bounded, long_bounded: [WORDS, BOUNDED], numeric, 400, 70;
     exploding, long_exploding: [WORDS, EXPLODING], promised, 100, 70;
     exploding_anywhere, long_exploding_anywhere: [WORDS, BOUNDED, WILD], numeric, 150, 50;
+    everything, long_everything: [WORDS, BOUNDED, WILD, LOOPS], numeric, 150, 40;
     stopping, long_stopping: [WORDS, STOPPING], numeric, 150, 50;
     cycles, long_cycles: [WORDS, CYCLES], numeric, 100, 50;
     symbolic_dice, long_symbolic_dice: [WORDS, BOUNDED, SYMBOLIC], in_weights, 100, 50;

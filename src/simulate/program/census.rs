@@ -21,13 +21,12 @@ pub struct Census {
 
 impl Program {
     /// The census of each query at each point of its sweep, from about this many plays.
-    pub(crate) fn census(&self, plays: usize) -> Result<Vec<Census>> {
-        let context = Context::new();
-        let mut counter = Counter { program: self, context: &context, plays, statistics: HashMap::new() };
+    pub(crate) fn census(&self, plays: usize, context: &Context) -> Result<Vec<Census>> {
+        let mut counter = Counter { program: self, context, plays, statistics: HashMap::new() };
         let mut censuses = Vec::new();
         for query in &self.tree.queries {
             let luck = Script { counter: &mut counter, choices: Vec::new(), fork: Vec::new() };
-            let points = match super::sweep(&mut Table::new(self, &context, &Known::new(), luck), query) {
+            let points = match super::sweep(&mut Table::new(self, context, &Known::new(), luck), query) {
                 Err(Halt::Error(error)) => return Err(error),
                 points => points.unwrap_or_default(),
             };

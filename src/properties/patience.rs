@@ -1,0 +1,22 @@
+//! Stops work after so many looks at its budget. Unlike a clock, that gives the same verdict on every machine.
+
+use std::cell::Cell;
+
+use crate::Context;
+
+thread_local!(static LOOKS_LEFT: Cell<u64> = const { Cell::new(u64::MAX) });
+
+/// A memory meter that shows nothing in use until the looks have run out, and then everything.
+fn meter() -> u64 {
+    match LOOKS_LEFT.replace(LOOKS_LEFT.get().saturating_sub(1)) {
+        0 => u64::MAX,
+        _ => 0,
+    }
+}
+
+/// `None` if the work, which must stay on this thread, took more looks.
+pub fn within<T>(looks: u64, work: impl FnOnce(Context) -> T) -> Option<T> {
+    LOOKS_LEFT.set(looks);
+    let result = work(Context::new().memory_meter(meter));
+    (LOOKS_LEFT.replace(u64::MAX) > 0).then_some(result)
+}
