@@ -32,7 +32,7 @@ pub fn on_a_budget<T>(work: impl FnOnce(&Context) -> T) -> T {
     let context = &Context::new().max_memory(IN_USE.load(Relaxed) + (64 << 20)).memory_meter(|| IN_USE.load(Relaxed));
     let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
-        scope.spawn(move || finished.recv_timeout(Duration::from_millis(50)).map_err(|_| context.time_out()));
+        scope.spawn(move || finished.recv_timeout(Duration::from_millis(50)).map_err(|_| context.cancel()));
         let result = work(context);
         drop(running);
         result

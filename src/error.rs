@@ -23,8 +23,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum ErrorKind {
     /// The program, file or value is malformed.
     BadInput,
-    /// The question is well formed, but has no answer, or none that can be given exactly.
+    /// The question is well formed, but has no answer, or no formula for one.
     NoAnswer,
+    /// There may well be an answer, but none can be given exactly. [`Program::simulate`](crate::Program::simulate)
+    /// estimates it.
+    NotExact,
+    /// A symbol stands where only a number will do. [`Program::at`](crate::Program::at) gives it one.
+    NeedsNumber,
     /// The work would pass the memory or time budget, or a fixed limit.
     Limit,
     /// [`Context::cancel`](crate::Context::cancel) was called.
@@ -82,6 +87,10 @@ impl Error {
         Error::new(ErrorKind::NoAnswer, message)
     }
 
+    pub(crate) fn not_exact(message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::NotExact, message).with_help("estimate it with --simulate")
+    }
+
     pub(crate) fn limit(message: impl Into<String>) -> Error {
         Error::new(ErrorKind::Limit, message)
     }
@@ -100,6 +109,11 @@ impl Error {
     pub(crate) fn needing(mut self, seconds: f64) -> Error {
         self.0.work = Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         self
+    }
+
+    /// Whether a sound question was refused, and not for want of room or time.
+    pub(crate) fn is_unanswerable(&self) -> bool {
+        matches!(self.kind(), ErrorKind::NoAnswer | ErrorKind::NotExact | ErrorKind::NeedsNumber)
     }
 
     /// Which kind of refusal this is.

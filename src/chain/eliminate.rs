@@ -60,6 +60,8 @@ pub fn eliminate<F: Field>(
         done[k] = true;
         let changed: Vec<usize> = std::mem::take(&mut users[k]).into_iter().filter(|&j| !done[j]).collect();
         for &j in &changed {
+            // With formulas for numbers, one row can take long.
+            context.check()?;
             let Equation { own, others } = &mut rows[j];
             let place = others.binary_search_by_key(&k, |other| other.0).expect("it is listed as a user");
             let factor = field.multiply(&others.remove(place).1, &inverse);

@@ -207,8 +207,12 @@ impl Machine {
         useful[0].then(|| Machine { states: states.collect(), exits: 1, columns: self.columns })
     }
 
+    pub fn always_stops(&self) -> bool {
+        !self.leads_to(|_| true).contains(&false)
+    }
+
     /// Whether each state has a path to an exit that `wanted` accepts.
-    pub fn leads_to(&self, wanted: impl Fn(usize) -> bool) -> Vec<bool> {
+    fn leads_to(&self, wanted: impl Fn(usize) -> bool) -> Vec<bool> {
         let mut leads = vec![false; self.states.len()];
         for component in self.components().iter() {
             let onward = |edge: &Edge| match edge.to {

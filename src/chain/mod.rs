@@ -14,7 +14,7 @@ mod split;
 
 pub use components::Components;
 pub use ladder::ladder;
-pub use machine::{Explored, Gains, Machine, Moves, Next};
+pub use machine::{Edge, Explored, Gains, Machine, Moves, Next};
 pub use split::{Class, Split, split};
 
 #[cfg(test)]

@@ -62,7 +62,7 @@ pub fn split(parts: &[&Machine], split: &Split, context: &Context) -> Result<(Ma
         reaches = [sides[0].reach(context)?, sides[1].reach(context)?];
     }
     if matches!(split, Split::Window(_)) && sides[0].wanders(&reaches[0]) {
-        return Err(Error::no_answer(
+        return Err(Error::not_exact(
             "this total goes up and down without bound, so its chances need not be fractions",
         )
         .with_help("its mean and variance are exact, and --simulate estimates the rest"));

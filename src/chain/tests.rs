@@ -6,7 +6,6 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use smallvec::smallvec;
 
-use super::machine::Edge;
 use super::*;
 use crate::context::Context;
 use crate::exact::{Mass, Ratio};
@@ -198,10 +197,10 @@ fn detours_count_towards_the_budget() {
     let explore = |last: u32| {
         let moves_from = |&state: &u32, moves: &mut Moves<u32, ()>| {
             moves.go_through(Ratio::ONE, &detour, if state == last { Next::Exit(()) } else { Next::State(state + 1) });
-            Ok::<(), crate::Error>(())
+            Ok::<(), crate::error::Error>(())
         };
         Machine::explore(0, 1, &context, moves_from, |_| None).map(|explored| explored.machine.states.len())
     };
     assert_eq!(explore(2), Ok(303));
-    assert_eq!(explore(50).unwrap_err().kind(), crate::ErrorKind::Limit);
+    assert_eq!(explore(50).unwrap_err().kind(), crate::error::ErrorKind::Limit);
 }

@@ -66,7 +66,9 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         let status = match error.kind() {
-            ErrorKind::BadInput | ErrorKind::NoAnswer => Status::BadInput,
+            ErrorKind::BadInput | ErrorKind::NoAnswer | ErrorKind::NotExact | ErrorKind::NeedsNumber => {
+                Status::BadInput
+            }
             ErrorKind::Limit => Status::Limit,
             _ => Status::Other,
         };

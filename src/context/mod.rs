@@ -5,15 +5,11 @@ mod cache;
 use std::fmt;
 use std::hash::Hash;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
 use cache::Cache;
 pub use cache::CacheStats;
-
-const RUNNING: u8 = 0;
-const CANCELLED: u8 = 1;
-const OUT_OF_TIME: u8 = 2;
 
 const DEFAULT_MAX_MEMORY: u64 = 2_000_000_000;
 
@@ -31,7 +27,7 @@ pub struct Context {
     max_memory: u64,
     memory_meter: fn() -> u64,
     on_progress: Option<Box<Listener>>,
-    state: AtomicU8,
+    cancelled: AtomicBool,
     shortcuts: bool,
 }
 
@@ -59,7 +55,7 @@ impl Context {
             max_memory: DEFAULT_MAX_MEMORY,
             memory_meter: || 0,
             on_progress: None,
-            state: AtomicU8::new(RUNNING),
+            cancelled: AtomicBool::new(false),
             shortcuts: true,
         }
     }
@@ -87,19 +83,14 @@ impl Context {
     }
 
     /// Makes running and later work end with [`ErrorKind::Cancelled`], until [`resume`](Context::resume).
+    /// The library reads no clock: for a time limit, call this from a timer.
     pub fn cancel(&self) {
-        self.state.store(CANCELLED, Relaxed);
+        self.cancelled.store(true, Relaxed);
     }
 
-    /// Like [`cancel`](Context::cancel), but the work ends with [`ErrorKind::Limit`].
-    /// The library reads no clock: call this from a timer.
-    pub fn time_out(&self) {
-        self.state.store(OUT_OF_TIME, Relaxed);
-    }
-
-    /// Lets work run again after a cancellation or a time-out. The cache is kept.
+    /// Lets work run again after a cancellation. The cache is kept.
     pub fn resume(&self) {
-        self.state.store(RUNNING, Relaxed);
+        self.cancelled.store(false, Relaxed);
     }
 
     /// How often the cache has saved work.
@@ -114,10 +105,8 @@ impl Context {
 
     /// Fails unless `bytes` more would fit. `what` is the subject of "... needs about 3 GB".
     pub(crate) fn reserve(&self, bytes: u128, what: impl fmt::Display) -> Result<()> {
-        match self.state.load(Relaxed) {
-            CANCELLED => return Err(Error::new(ErrorKind::Cancelled, "interrupted")),
-            OUT_OF_TIME => return Err(Error::limit("the time limit has passed").with_help("raise it with --timeout")),
-            _ => {}
+        if self.cancelled.load(Relaxed) {
+            return Err(Error::new(ErrorKind::Cancelled, "interrupted"));
         }
         let needed = || bytes.saturating_add((self.memory_meter)().into());
         if needed() <= self.max_memory.into() {
@@ -217,8 +206,6 @@ mod tests {
         let context = Context::new();
         context.cancel();
         assert_eq!(context.check().unwrap_err().kind(), ErrorKind::Cancelled);
-        context.time_out();
-        assert_eq!(context.check().unwrap_err().kind(), ErrorKind::Limit);
         context.resume();
         assert!(context.check().is_ok());
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::exact::Ratio;
 
 /// What a die can show, and so any value that is fully known.
@@ -51,7 +51,7 @@ impl Face {
 }
 
 pub fn symbol_has_no_size() -> Error {
-    Error::no_answer("this needs a number, but its value depends on a symbol")
+    Error::new(ErrorKind::NeedsNumber, "this needs a number, but its value depends on a symbol")
         .with_help("symbols may stand in weights and arithmetic; for numbers, use --at or sweep with `for`")
 }
 

@@ -3,10 +3,12 @@
 mod face;
 mod fold;
 mod hand;
+mod plan;
 mod series;
 mod shortcuts;
 pub(crate) mod sum;
 pub(crate) mod tail;
+pub(crate) mod terms;
 mod totals;
 
 pub(crate) use face::{Face, Test, symbol_has_no_size};

@@ -8,6 +8,7 @@ use super::sum::table_bytes;
 use super::{Face, Test, Totals};
 use crate::context::Context;
 use crate::error::Result;
+use crate::exact::counting::binomial;
 use crate::exact::{Odds, Ratio, Weight};
 
 pub fn read(pool: &Pool, look: &Look, context: &Context) -> Result<Option<Odds<Ratio>>> {
@@ -82,7 +83,7 @@ fn keep_highest(dice: u64, sides: u64, kept: u64, context: &Context) -> Result<V
     let all_below: Vec<BigInt> = (0..=sides).map(|f| Pow::pow(BigInt::from(f), dropped + 1)).collect();
     level.iter_mut().enumerate().for_each(|(f, level)| *level = &all_below[f + 1] - &all_below[f]);
     let mut overfull = BigInt::from(dropped + 1);
-    let mut places = BigInt::from(super::tail::binomial(dice.into(), kept as u128 - 1, context)?);
+    let mut places = BigInt::from(binomial(dice.into(), kept as u128 - 1)?);
     let mut ways = vec![BigInt::ZERO; kept * (sides - 1) + 1];
     for above in (0..kept).rev() {
         context.progress("keeping dice", (kept - above) as u64, Some(kept as u64));

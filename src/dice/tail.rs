@@ -5,6 +5,7 @@ use num_traits::{Pow, Signed, ToPrimitive};
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::exact::counting::{binomial, rising};
 use crate::exact::fitting;
 
 /// The rolls of `dice` dice of `sides` sides that total `total` or more.
@@ -30,7 +31,7 @@ fn ways_within(dice: u64, sides: u64, spare: &BigInt, context: &Context) -> Resu
     let spare = spare.to_u128().expect("it is under half of dice * sides");
     let (wide_dice, wide_sides) = (u128::from(dice), u128::from(sides));
     let (mut overflows, mut left) = (spare / wide_sides, spare % wide_sides);
-    let mut term = binomial(wide_dice, overflows, context)? * binomial(left + wide_dice, wide_dice, context)?;
+    let mut term = binomial(wide_dice, overflows)? * binomial(left + wide_dice, wide_dice)?;
     let mut sum = BigInt::ZERO;
     loop {
         context.check()?;
@@ -44,26 +45,6 @@ fn ways_within(dice: u64, sides: u64, spare: &BigInt, context: &Context) -> Resu
         term /= rising(left + 1, short) * (wide_dice - overflows + 1);
         (overflows, left) = (overflows - 1, left + wide_sides);
     }
-}
-
-pub fn binomial(n: u128, k: u128, context: &Context) -> Result<BigUint> {
-    const BATCH: u128 = 64;
-    let k = k.min(n - k);
-    let mut ways = BigUint::from(1u32);
-    for done in (0..k).step_by(BATCH as usize) {
-        context.check()?;
-        let count = BATCH.min(k - done);
-        ways = ways * rising(n - k + done + 1, count) / rising(done + 1, count);
-    }
-    Ok(ways)
-}
-
-/// `first * (first + 1) * ...`, with `count` factors.
-fn rising(first: u128, count: u128) -> BigUint {
-    if count <= 16 {
-        return (first..first + count).fold(BigUint::from(1u32), |product, factor| product * factor);
-    }
-    rising(first, count / 2) * rising(first + count / 2, count - count / 2)
 }
 
 #[cfg(test)]

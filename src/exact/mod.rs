@@ -1,5 +1,6 @@
 //! Exact arithmetic. Nothing here rounds, except when it is asked for decimals.
 
+pub(crate) mod counting;
 mod decimal;
 mod fraction;
 pub(crate) mod gcd;

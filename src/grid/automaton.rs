@@ -3,12 +3,13 @@
 //! Lines that repeat share their tables, so the memory grows with the width of a grid and not with its length.
 
 use super::nesting::Nesting;
-use super::network::{GROWTH, Network, Odds};
+use super::network::{GROWTH, Network, Weighing};
 use super::numbering::{FIRST, LOST, Numbering, Sharding, States, WON};
 use super::schedule::{Run, runs};
 use super::state::State;
 use super::step::Step;
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 /// For each state before a gate, the numbers of the states after it: if it is shut, and if it is open.
 pub(super) type Table = Vec<[u32; 2]>;
@@ -16,7 +17,7 @@ pub(super) type Table = Vec<[u32; 2]>;
 /// One gate of the sweep.
 #[derive(Clone, Copy)]
 pub(super) struct Layer {
-    pub odds: Odds,
+    pub weighing: Weighing,
     pub place: usize,
     pub table: usize,
 }
@@ -85,8 +86,11 @@ impl Automaton {
             }
             order.extend((first..builder.tables.len()).cycle().take(uses * steps.len()));
         }
-        let layers =
-            network.gates.iter().zip(order).map(|(gate, table)| Layer { odds: gate.odds, place: gate.place, table });
+        let layers = network.gates.iter().zip(order).map(|(gate, table)| Layer {
+            weighing: gate.weighing,
+            place: gate.place,
+            table,
+        });
         let undisputed = if network.certain { WON } else { LOST };
         let initial = if network.gates.is_empty() { undisputed } else { FIRST };
         let breadth = builder.tables.iter().map(Vec::len).fold(FIRST, usize::max);

@@ -8,8 +8,9 @@ use super::automaton::Automaton;
 use super::rounds::{Round, rounds};
 use super::sweep::run_all;
 use super::{interpolate, polynomials};
+use crate::context::Context;
+use crate::error::Result;
 use crate::exact::modular::Remainders;
-use crate::{Context, Result};
 
 /// The `wanted` counts for so many `gates`, summed over the `draws`. The automaton may leave out gates that decide nothing.
 pub(super) fn counts(

@@ -3,7 +3,8 @@
 use super::automaton::{Automaton, Size};
 use super::layout::{Layout, Place};
 use super::network::Network;
-use crate::{Context, Error, Result};
+use crate::context::Context;
+use crate::error::{Error, Result};
 
 /// Up to this many wires, building the automaton is quick enough to be its own forecast.
 const SMALL_FRONTIER: usize = 10;

@@ -6,10 +6,10 @@
 
 use super::automaton::{Automaton, Layer};
 use super::lanes::{Lane, Residue, each, vectorised};
-use super::network::Odds;
+use super::network::Weighing;
 use super::numbering::WON;
-use super::sweep::{Pass, Tally, Values};
-use crate::Result;
+use super::sweep::{Pass, Values, Visits};
+use crate::error::Result;
 
 pub(super) struct Importance<'a>(pub &'a Automaton);
 
@@ -30,14 +30,14 @@ impl Importance<'_> {
         layers: &[Layer],
         last: Values<u32, N>,
         keep: impl Fn(usize) -> bool,
-        (lanes, shared, tally): (&[Residue; N], bool, &Tally),
+        (lanes, shared, visits): (&[Residue; N], bool, &Visits),
     ) -> Result<Vec<Values<u32, N>>> {
         let (mut kept, mut later) = (Vec::new(), last);
         for (position, layer) in layers.iter().enumerate().skip(1).rev() {
             let states = self.0.table(layer).len();
             let mut now = Values::zeros(states);
             self.0.step_back(layer, lanes, later.get(), now.get_mut(), shared);
-            tally.visit(states)?;
+            visits.add(states)?;
             kept.extend(Some(std::mem::replace(&mut later, now)).filter(|_| keep(position)));
         }
         kept.extend(Some(later).filter(|_| keep(0)));
@@ -58,7 +58,7 @@ impl Pass<Residue> for Importance<'_> {
         Self::SWEEPS
     }
 
-    fn run<const N: usize>(&self, lanes: [Residue; N], shared: bool, tally: &Tally) -> Result<[Vec<u32>; N]> {
+    fn run<const N: usize>(&self, lanes: [Residue; N], shared: bool, visits: &Visits) -> Result<[Vec<u32>; N]> {
         let layers = &self.0.layers;
         let stride = Self::stride(layers.len());
         let certain = |state: usize| {
@@ -67,24 +67,24 @@ impl Pass<Residue> for Importance<'_> {
             values
         };
         let ends_stride = |position: usize| (position + 1).is_multiple_of(stride) || position + 1 == layers.len();
-        let checkpoints = self.back_through(layers, certain(WON), ends_stride, (&lanes, shared, tally))?;
+        let checkpoints = self.back_through(layers, certain(WON), ends_stride, (&lanes, shared, visits))?;
 
         let mut outcomes = std::array::from_fn(|_| Vec::new());
         let mut reach = certain(self.0.initial);
         for (layers, checkpoint) in layers.chunks(stride).zip(checkpoints) {
             for (layer, later) in
-                layers.iter().zip(self.back_through(layers, checkpoint, |_| true, (&lanes, shared, tally))?)
+                layers.iter().zip(self.back_through(layers, checkpoint, |_| true, (&lanes, shared, visits))?)
             {
                 let table = self.0.table(layer);
                 let mut next = Values::zeros(later.get().len());
                 let gains = vectorised(
                     #[inline(always)]
-                    || scatter(layer.odds, lanes, table, reach.get(), later.get(), next.get_mut()),
+                    || scatter(layer.weighing, lanes, table, reach.get(), later.get(), next.get_mut()),
                 );
-                if layer.odds == Odds::Chance {
+                if layer.weighing == Weighing::Chance {
                     outcomes.iter_mut().zip(gains).for_each(|(outcome, gain): (&mut Vec<_>, _)| outcome.push(gain));
                 }
-                tally.visit(table.len())?;
+                visits.add(table.len())?;
                 reach = next;
             }
         }
@@ -95,7 +95,7 @@ impl Pass<Residue> for Importance<'_> {
 /// Takes the chances of reaching each state past one gate, and returns the gate's importance.
 #[inline(always)]
 fn scatter<const N: usize>(
-    odds: Odds,
+    weighing: Weighing,
     lanes: [Residue; N],
     table: &[[u32; 2]],
     reach: &[[u32; N]],
@@ -111,7 +111,7 @@ fn scatter<const N: usize>(
         high = each(|i| high[i].wrapping_add(gain[i] >> 32));
         low = each(|i| low[i].wrapping_add(gain[i] & 0xFFFF_FFFF));
         let (mut stays, mut goes) = (reach, reach);
-        if odds != Odds::Draw {
+        if weighing != Weighing::Draw {
             goes = each(|i| lanes[i].times_p(reach[i]));
             stays = each(|i| lanes[i].reduce(lanes[i].gap(reach[i], goes[i])));
         }

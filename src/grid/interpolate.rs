@@ -8,9 +8,10 @@ use rayon::prelude::*;
 
 use super::lanes::{Lane, Residue, vectorised};
 use super::rounds::{Round, inverses};
+use crate::context::Context;
+use crate::error::Result;
 use crate::exact::gcd::remainder;
 use crate::exact::modular::{inverse, multiply, power};
-use crate::{Context, Result};
 
 pub(super) fn lanes(Round { prime, open }: &Round) -> impl Iterator<Item = Residue> {
     let inverses = inverses(open.len() + 1, *prime);

@@ -2,7 +2,8 @@
 //!
 //! This is all that the exact engine and the simulator have in common.
 
-use crate::{Context, Error, Result};
+use crate::context::Context;
+use crate::error::{Error, Result};
 
 /// Which places of a grid are neighbours.
 ///

@@ -5,7 +5,8 @@
 
 use super::automaton::{Automaton, Table, relink};
 use super::numbering::{FIRST, LOST, WON};
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 /// How often each table of a cycle is visited.
 const ROUNDS: usize = 2;

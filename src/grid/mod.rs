@@ -3,7 +3,7 @@
 //! - what the grid says: `plan`, `layout`, `regions`, and `network`, which recasts it as gates and wires;
 //! - the automaton built from it: `state`, `step`, `schedule`, `nesting`, `numbering`, `automaton`, `minimise`;
 //! - the numbers swept through that: `lanes`, `sweep`, `importance`, `rounds`, `polynomials`, `interpolate`;
-//!   and what is read from them: `counts`, `threshold`.
+//!   and what is read from them: `recovery`, `counts`, `threshold`.
 //!
 //! `question` puts them together, after `forecast` has checked the cost.
 
@@ -21,6 +21,7 @@ mod numbering;
 mod plan;
 mod polynomials;
 mod question;
+mod recovery;
 mod regions;
 mod rounds;
 mod schedule;

@@ -6,7 +6,8 @@
 
 use super::state::{Label, Slots, State};
 use super::step::Outlook;
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 /// What is known of the line.
 pub(super) struct Nesting<'a> {

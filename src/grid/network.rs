@@ -9,13 +9,14 @@ use smallvec::SmallVec;
 
 use super::layout::{Layout, Site};
 use super::regions::{Groups, Regions};
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 pub(super) type Wires = SmallVec<[usize; 4]>;
 
 /// How the two outcomes of a gate are weighed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Odds {
+pub(super) enum Weighing {
     /// Open with chance p.
     Chance,
     /// Open if this is the start that was drawn. The two outcomes are added, which sums over the starts.
@@ -24,7 +25,7 @@ pub(super) enum Odds {
 
 #[derive(Clone, Debug)]
 pub(super) struct Gate {
-    pub odds: Odds,
+    pub weighing: Weighing,
     /// The place in the layout at which the sweep meets this gate.
     pub place: usize,
     /// Gates of different pieces share no wire, so the sweep can finish one piece before it begins the next.
@@ -181,10 +182,10 @@ fn gates(layout: &Layout, regions: &Regions, course: Course) -> Vec<Gate> {
     for (own, (place, mut others)) in visits.into_iter().enumerate() {
         others.sort_unstable_by_key(|&other| rank(other));
         // A gate for these places together. A region that is a start or an exit is known for what it is, without a wire.
-        let gate = |odds, places: &[usize]| {
+        let gate = |weighing, places: &[usize]| {
             let (line, ends) = (own / course.width(layout), regions.ends(place));
             let (reads, writes) = (Wires::new(), Wires::new());
-            let mut gate = Gate { odds, place, piece: 0, line, reads, writes, start: ends.start, exit: ends.exit };
+            let mut gate = Gate { weighing, place, piece: 0, line, reads, writes, start: ends.start, exit: ends.exit };
             for &other in places {
                 let (ends, wire) = (regions.ends(other), rank(regions.first(other)));
                 if by_chance(other) {
@@ -199,14 +200,14 @@ fn gates(layout: &Layout, regions: &Regions, course: Course) -> Vec<Gate> {
             gate
         };
         if layout.bond {
-            gates.extend(others.iter().map(|&other| gate(Odds::Chance, &[other, place])));
+            gates.extend(others.iter().map(|&other| gate(Weighing::Chance, &[other, place])));
             continue;
         }
         others.push(place);
         let drawn = layout.drawn && layout.places[place].start;
-        gates.extend(drawn.then(|| Gate { start: true, ..gate(Odds::Draw, &others) }));
+        gates.extend(drawn.then(|| Gate { start: true, ..gate(Weighing::Draw, &others) }));
         if by_chance(place) {
-            let mut site = gate(Odds::Chance, &others);
+            let mut site = gate(Weighing::Chance, &others);
             site.reads.extend(drawn.then_some(own));
             gates.push(site);
         }

@@ -9,7 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 
 use super::state::{Slots, State};
-use crate::{Context, Error, Result};
+use crate::context::Context;
+use crate::error::{Error, Result};
 
 /// The number of [`State::LOST`] in every layer.
 pub(super) const LOST: usize = 0;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::layout::{Layout, Place, Site};
 use crate::error::Span;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// An office drawn as text: one line a row, one character a place.
 ///

@@ -10,11 +10,12 @@ use rayon::prelude::*;
 
 use super::automaton::{Automaton, Layer};
 use super::lanes::{each, vectorised};
-use super::network::Odds;
+use super::network::Weighing;
 use super::numbering::{LOST, WON};
 use super::rounds::{PRIME_BITS, Round, inverses};
-use super::sweep::{Tally, Values};
-use crate::{Context, Result};
+use super::sweep::{Values, Visits};
+use crate::context::Context;
+use crate::error::Result;
 
 /// The gates that are passed at once: as many as leave room in a word for the sum of `TERMS` residues.
 const DEPTH: usize = 32 - PRIME_BITS;
@@ -60,7 +61,7 @@ pub(super) fn sweep(
         let vectors = |stride: &Stride| Window::new(stride.done, gates, &round.open).vectors();
         strides.iter().map(|stride| automaton.table(&stride.layers[0]).len() * vectors(stride)).collect::<Vec<_>>()
     };
-    let idle = gates - automaton.layers.iter().filter(|layer| layer.odds == Odds::Chance).count();
+    let idle = gates - automaton.layers.iter().filter(|layer| layer.weighing == Weighing::Chance).count();
     // A window may be read a little past either end of the rows.
     let capacity = sizes(&rounds[0]).into_iter().fold(2 * (idle + TERMS).div_ceil(LANES), usize::max) + 4;
     let bytes = 2 * capacity * size_of::<[u32; LANES]>();
@@ -68,14 +69,14 @@ pub(super) fn sweep(
         return Ok(None);
     };
 
-    let tally = Tally::new(context, rounds.iter().flat_map(sizes).map(|vectors| vectors as f64).sum());
+    let visits = Visits::new(context, rounds.iter().flat_map(sizes).map(|vectors| vectors as f64).sum());
     // Small layers are not worth sharing out, so each thread takes whole rounds.
     let threads = rayon::current_num_threads();
     let teams = if capacity < 16 * TASK * threads { threads.min(room.get()).min(rounds.len()) } else { 1 };
     let team = |first: usize| -> Result<Vec<Vec<u32>>> {
         let rows = [Values::zeros(capacity), Values::zeros(capacity)];
         let mut sweep = Sweep { automaton, gates, rows, shared: teams == 1 };
-        rounds.iter().skip(first).step_by(teams).map(|round| sweep.round(round, idle, &strides, &tally)).collect()
+        rounds.iter().skip(first).step_by(teams).map(|round| sweep.round(round, idle, &strides, &visits)).collect()
     };
     let mut swept: Vec<_> = (0..teams).into_par_iter().map(team).collect::<Result<_>>()?;
     Ok(Some((0..rounds.len()).map(|index| std::mem::take(&mut swept[index % teams][index / teams])).collect()))
@@ -91,7 +92,7 @@ fn strides<'a>(automaton: &'a Automaton, gates: usize, context: &Context) -> Res
         let is_early = index * DEPTH < (automaton.layers.len() / 3).min(200);
         strides.push(Stride { layers, done, reachable: is_early.then(|| reached.clone()) });
         for layer in layers {
-            done -= usize::from(layer.odds == Odds::Chance);
+            done -= usize::from(layer.weighing == Weighing::Chance);
             if is_early {
                 let mut next = vec![false; automaton.breadth];
                 let pairs = automaton.table(layer).iter().zip(reached).filter(|pair| pair.1);
@@ -113,7 +114,7 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// The `idle` gates are those that the automaton leaves out.
-    fn round(&mut self, round: &Round, idle: usize, strides: &[Stride], tally: &Tally) -> Result<Vec<u32>> {
+    fn round(&mut self, round: &Round, idle: usize, strides: &[Stride], visits: &Visits) -> Result<Vec<u32>> {
         let prime = round.prime as u32;
         let (inverses, mut binomials) = (inverses(idle, round.prime), vec![1; idle + 1]);
         for k in 1..=idle {
@@ -128,7 +129,7 @@ impl Sweep<'_> {
 
         for stride in strides.iter().rev() {
             let now = Window::new(stride.done, self.gates, &round.open);
-            tally.visit(self.stride(stride, prime, &window, &now))?;
+            visits.add(self.stride(stride, prime, &window, &now))?;
             window = now;
             self.rows.swap(0, 1);
         }
@@ -138,12 +139,13 @@ impl Sweep<'_> {
 
     /// Fills the rows before a stride from those after it, and returns how many vectors that is.
     fn stride(&mut self, stride: &Stride, prime: u32, later: &Window, now: &Window) -> usize {
-        let tables: Vec<_> = stride.layers.iter().map(|layer| (layer.odds, &self.automaton.table(layer)[..])).collect();
+        let tables: Vec<_> =
+            stride.layers.iter().map(|layer| (layer.weighing, &self.automaton.table(layer)[..])).collect();
         let [from, to] = &mut self.rows;
         let (from, to) = (from.get().as_flattened(), &mut to.get_mut()[1..][..tables[0].1.len() * now.vectors()]);
         // Term t takes the open way through gate g if bit g of t is set.
         let shift =
-            |term: usize| (0..tables.len()).filter(|&g| term >> g & 1 == 1 && tables[g].0 == Odds::Chance).count();
+            |term: usize| (0..tables.len()).filter(|&g| term >> g & 1 == 1 && tables[g].0 == Weighing::Chance).count();
         let offsets: [usize; TERMS] = each(|term| LANES + now.0.start - later.0.start - shift(term));
         let (per_row, per_later_row, filled) = (now.vectors(), later.vectors() * LANES, now.0.len());
         let rows_per_task = TASK.div_ceil(per_row);
@@ -171,7 +173,7 @@ impl Sweep<'_> {
 
 /// The state in which each way through the gates ends. The last stride may be short, and its spare ways end in `LOST`.
 #[inline(always)]
-fn ends(state: usize, tables: &[(Odds, &[[u32; 2]])]) -> [usize; TERMS] {
+fn ends(state: usize, tables: &[(Weighing, &[[u32; 2]])]) -> [usize; TERMS] {
     let mut ends = [LOST; TERMS];
     ends[0] = state;
     for gate in 0..DEPTH {

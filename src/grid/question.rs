@@ -1,12 +1,11 @@
 //! The answers that the engine gives about a layout. Each picks its lanes, sweeps them, and reads the result.
 
 use std::ops::{Range, RangeInclusive};
-use std::slice;
+
 use std::sync::Arc;
 
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
-use num_traits::Pow;
 
 use super::automaton::Automaton;
 use super::counts::{counts, expand, weigh};
@@ -14,14 +13,15 @@ use super::forecast::{self, Demand};
 use super::importance::Importance;
 use super::lanes::{Float, Residue};
 use super::layout::Layout;
-use super::network::{Network, Odds};
+use super::network::{Network, Weighing};
+use super::recovery::{Recovery, lanes_needed, outcomes};
 use super::rounds::residues_swept;
 use super::state::SLOTS;
 use super::sweep::run_all;
 use super::threshold::crossing;
-use crate::exact::gcd::{Denominator, remainder};
-use crate::exact::modular::{Remainders, inverse, multiply, power, primes_below};
-use crate::{Context, Error, Fraction, Polynomial, Result};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::exact::{Fraction, Polynomial};
 
 /// The decimal places of a threshold that floats can usually prove.
 const FLOAT_PLACES: u32 = 12;
@@ -71,25 +71,20 @@ impl Question<'_> {
         Ok(automaton)
     }
 
-    /// About how many lanes the exact chances at these values of p take.
-    fn lanes_needed(&self, ps: &[Fraction]) -> f64 {
-        let gates = self.layout.unknowns() as f64;
-        ps.iter().map(|p| 1.0 + gates * (p.denominator() - 1_u32).bits() as f64 / 30.0).sum()
-    }
-
     pub fn chances(&self, ps: &[Fraction]) -> Result<Vec<Fraction>> {
         self.chances_among(1.0, ps)
     }
 
     /// The chances, as one of so many `calls`. Many values of p, or long ones, are quicker to read from the counts.
     fn chances_among(&self, calls: f64, ps: &[Fraction]) -> Result<Vec<Fraction>> {
-        let lanes = calls * self.lanes_needed(ps);
+        let lanes = calls * ps.iter().map(|p| lanes_needed(p, &self.layout)).sum::<f64>();
         let gates = self.layout.unknowns();
         if lanes > residues_swept(gates, &(0..gates + 1)) {
             return self.weighed(&self.counts()?, ps);
         }
         let automaton = self.automaton(Demand::of::<u32>(lanes, 1, 2))?;
-        let recoveries: Vec<_> = ps.iter().map(|p| Recovery::new(p, self)).collect::<Result<_>>()?;
+        let recoveries: Vec<_> =
+            ps.iter().map(|p| Recovery::new(p, &self.layout, self.context)).collect::<Result<_>>()?;
         let lanes: Vec<Residue> = recoveries.iter().flat_map(|recovery| recovery.lanes.iter().copied()).collect();
         let mut residues = run_all(&automaton, &*automaton, &lanes, self.context)?.into_iter();
         recoveries.iter().map(|recovery| self.context.check().map(|()| recovery.fraction(&mut residues))).collect()
@@ -166,63 +161,17 @@ impl Question<'_> {
 
     /// For each place, the chance with it open less the chance with it shut.
     pub fn importance(&self, p: &Fraction) -> Result<Vec<Fraction>> {
-        let (lanes, held) = (self.lanes_needed(slice::from_ref(p)), Importance::layers_held(self.layout.unknowns()));
+        let (lanes, held) = (lanes_needed(p, &self.layout), Importance::layers_held(self.layout.unknowns()));
         self.context
             .reserve((lanes * 12.0) as u128 * self.layout.unknowns() as u128, "the importance of every desk")?;
         let automaton = self.automaton(Demand::of::<u32>(lanes, Importance::SWEEPS, held))?;
-        let recovery = Recovery::new(p, self)?;
+        let recovery = Recovery::new(p, &self.layout, self.context)?;
         let residues = run_all(&automaton, &Importance(&automaton), &recovery.lanes, self.context)?;
         let mut importance = vec![Fraction::from(0); self.layout.places.len()];
-        for (index, layer) in automaton.layers.iter().filter(|layer| layer.odds == Odds::Chance).enumerate() {
+        for (index, layer) in automaton.layers.iter().filter(|layer| layer.weighing == Weighing::Chance).enumerate() {
             self.context.check()?;
             importance[layer.place] = recovery.fraction(&mut residues.iter().map(|lane| lane[index]));
         }
         Ok(importance)
-    }
-}
-
-/// With p = a/b and n gates, every chance is a whole number of parts in `draws b^n`.
-fn outcomes(p: &Fraction, layout: &Layout) -> Denominator {
-    Denominator::new(Pow::pow(p.denominator().magnitude(), layout.unknowns()) * layout.draws())
-}
-
-/// Enough primes to recover a chance at one p from its residues.
-struct Recovery {
-    lanes: Vec<Residue>,
-    /// `b^n` modulo each prime, which turns a chance into its number of parts.
-    scales: Vec<u64>,
-    remainders: Remainders,
-    outcomes: Denominator,
-}
-
-impl Recovery {
-    fn new(p: &Fraction, question @ Question { layout, context, .. }: &Question) -> Result<Self> {
-        // Each prime keeps the product of those before it.
-        context.reserve((2.0 * question.lanes_needed(slice::from_ref(p)).powi(2)) as u128, "such a long fraction")?;
-        let (open, whole, gates) = (p.numerator().magnitude(), p.denominator().magnitude(), layout.unknowns());
-        let most = Pow::pow(whole, gates) * layout.draws();
-        let (mut primes, mut modulus) = (Vec::new(), BigUint::from(1_u32));
-        for prime in primes_below(Residue::PRIME_BOUND).filter(|&prime| remainder(whole, prime) != 0) {
-            context.check()?;
-            primes.push(prime);
-            modulus *= prime;
-            if modulus > most {
-                break;
-            }
-        }
-        let lane = |&prime: &u64| Residue::new(remainder(open, prime) * inverse(remainder(whole, prime), prime), prime);
-        Ok(Self {
-            lanes: primes.iter().map(lane).collect(),
-            scales: primes.iter().map(|&prime| power(remainder(whole, prime), gates as u64, prime)).collect(),
-            remainders: Remainders::new(&primes),
-            outcomes: outcomes(p, layout),
-        })
-    }
-
-    /// Takes one residue for each lane.
-    fn fraction(&self, residues: &mut impl Iterator<Item = u32>) -> Fraction {
-        let lanes = self.lanes.iter().zip(&self.scales).zip(residues);
-        let parts = lanes.map(|((lane, &scale), residue)| multiply(residue.into(), scale, lane.prime.into()));
-        Fraction::over(&self.remainders.combine(parts).into(), &self.outcomes)
     }
 }

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use num_bigint::BigUint;
 
+use crate::context::Context;
+use crate::error::Result;
 use crate::exact::modular::primes_below;
-use crate::{Context, Result};
 
 /// Eight residues can be added in a word.
 pub(super) const PRIME_BITS: usize = 29;

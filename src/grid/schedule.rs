@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::network::{Gate, Network, Odds};
+use super::network::{Gate, Network, Weighing};
 use super::state::{SLOTS, Slots};
 use super::step::{Outlook, Step};
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 /// The steps of one line of the grid, and how many times it stands in a row.
 pub(super) struct Run {
@@ -51,7 +52,7 @@ impl<'a> Frontier<'a> {
         }
         let last_start = gates.iter().rposition(|gate| gate.start).unwrap_or(0);
         let last_exit = gates.iter().rposition(|gate| gate.exit).unwrap_or(0);
-        let drawn = gates.iter().any(|gate| gate.odds == Odds::Draw);
+        let drawn = gates.iter().any(|gate| gate.weighing == Weighing::Draw);
         Self { network, wires: [None; SLOTS], readers, last_start, last_exit, drawn }
     }
 
@@ -61,7 +62,7 @@ impl<'a> Frontier<'a> {
 
     /// Moves past a gate.
     fn pass(&mut self, index: usize) -> Step {
-        let Gate { odds, start, exit, ref reads, ref writes, .. } = self.network.gates[index];
+        let Gate { weighing, start, exit, ref reads, ref writes, .. } = self.network.gates[index];
         reads.iter().for_each(|&wire| self.readers[wire].retain(|reader| *reader != index));
         let needed = |wire: &usize| self.network.last_reader[*wire] > index;
 
@@ -89,7 +90,7 @@ impl<'a> Frontier<'a> {
         leaves.iter().for_each(|slot| self.wires[slot] = None);
         arrivals.into_iter().for_each(|(wire, slot)| self.wires[slot] = Some(wire));
         let writes = writes.iter().filter_map(|&wire| self.slot(wire)).collect();
-        Step { odds, start, exit, moves, reads, leaves, writes, outlook: self.outlook(index) }
+        Step { weighing, start, exit, moves, reads, leaves, writes, outlook: self.outlook(index) }
     }
 
     fn outlook(&self, index: usize) -> Outlook {

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::network::Odds;
+use super::network::Weighing;
 use super::state::{Label, SLOTS, Slots, State};
 
 /// A gate in terms of slots. Equal steps have equal transitions, wherever in the grid they stand.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Step {
-    pub odds: Odds,
+    pub weighing: Weighing,
     pub start: bool,
     pub exit: bool,
     /// Wires that first move (from, to), to make room for new ones.
@@ -61,7 +61,7 @@ impl Step {
     #[inline(always)]
     pub fn successors(&self, mut state: State) -> [State; 2] {
         if state.is_decided() {
-            return [state, if self.odds == Odds::Draw { State::LOST } else { state }];
+            return [state, if self.weighing == Weighing::Draw { State::LOST } else { state }];
         }
         for &(from, to) in &self.moves {
             state = moved(state, from, to);
@@ -82,7 +82,7 @@ impl Step {
         }
         let started = outlook.drawn && !state.cluster(Label::START).is_empty();
         let open = match (start, exit) {
-            _ if started && self.odds == Odds::Draw => State::LOST,
+            _ if started && self.weighing == Weighing::Draw => State::LOST,
             (true, true) => State::WON,
             _ => {
                 let label = if start {
@@ -93,7 +93,7 @@ impl Step {
                     Label::NONE
                 };
                 let open = outlook.remember(rest, joined & !self.leaves | self.writes, label);
-                self.unless_cut_off(open, started || self.odds == Odds::Draw)
+                self.unless_cut_off(open, started || self.weighing == Weighing::Draw)
             }
         };
         [self.unless_cut_off(shut, started), open]

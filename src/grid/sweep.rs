@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::automaton::{Automaton, Layer};
 use super::lanes::{Lane, each, vectorised};
-use super::network::Odds;
+use super::network::Weighing;
 use super::numbering::WON;
-use crate::{Context, Result};
+use crate::context::Context;
+use crate::error::Result;
 
 const CACHE_LINE: usize = 64;
 /// The states that one thread takes at a time, when threads share a layer.
@@ -39,18 +40,18 @@ impl<W: Copy + Default, const N: usize> Values<W, N> {
 }
 
 /// Counts the states that the passes of one job have visited, for its progress reports.
-pub(super) struct Tally<'a> {
+pub(super) struct Visits<'a> {
     context: &'a Context,
     done: AtomicU64,
     total: u64,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Visits<'a> {
     pub fn new(context: &'a Context, total: f64) -> Self {
         Self { context, done: AtomicU64::new(0), total: total as u64 }
     }
 
-    pub fn visit(&self, states: usize) -> Result<()> {
+    pub fn add(&self, states: usize) -> Result<()> {
         let before = self.done.fetch_add(states as u64, Relaxed);
         if before / REPORT != (before + states as u64) / REPORT {
             self.context.progress("sweeping the grid", before.min(self.total), Some(self.total));
@@ -69,7 +70,7 @@ pub(super) trait Pass<L: Lane>: Sync {
     /// How many times it goes through the automaton.
     fn sweeps(&self) -> usize;
     /// With `shared`, all threads work on this one pass.
-    fn run<const N: usize>(&self, lanes: [L; N], shared: bool, tally: &Tally) -> Result<[Self::Outcome; N]>;
+    fn run<const N: usize>(&self, lanes: [L; N], shared: bool, visits: &Visits) -> Result<[Self::Outcome; N]>;
 }
 
 /// Runs `pass` for every lane, as many lanes and passes at a time as the memory allows.
@@ -88,12 +89,12 @@ pub(super) fn run_all<L: Lane, P: Pass<L>>(
     // Threads that take whole passes never wait for each other, but each needs its own memory, and enough passes.
     let (passes, threads) = (lanes.len().div_ceil(width), rayon::current_num_threads());
     let apart = threads.min(passes) * width <= room && (passes >= 4 * threads || automaton.breadth < 2 * TASK);
-    let tally = Tally::new(context, automaton.size().visited * (passes * pass.sweeps()) as f64);
+    let visits = Visits::new(context, automaton.size().visited * (passes * pass.sweeps()) as f64);
     let one = |lanes: &[L]| match lanes.len() {
-        1 => padded::<L, P, 1>(pass, lanes, !apart, &tally),
-        2..=4 => padded::<L, P, 4>(pass, lanes, !apart, &tally),
-        5..=8 => padded::<L, P, 8>(pass, lanes, !apart, &tally),
-        _ => padded::<L, P, 16>(pass, lanes, !apart, &tally),
+        1 => padded::<L, P, 1>(pass, lanes, !apart, &visits),
+        2..=4 => padded::<L, P, 4>(pass, lanes, !apart, &visits),
+        5..=8 => padded::<L, P, 8>(pass, lanes, !apart, &visits),
+        _ => padded::<L, P, 16>(pass, lanes, !apart, &visits),
     };
     let outcomes: Result<Vec<_>> = match apart && passes > 1 {
         true => lanes.par_chunks(width).map(one).collect(),
@@ -106,9 +107,9 @@ fn padded<L: Lane, P: Pass<L>, const N: usize>(
     pass: &P,
     lanes: &[L],
     shared: bool,
-    tally: &Tally,
+    visits: &Visits,
 ) -> Result<Vec<P::Outcome>> {
-    let outcomes = pass.run::<N>(std::array::from_fn(|lane| lanes[lane % lanes.len()]), shared, tally)?;
+    let outcomes = pass.run::<N>(std::array::from_fn(|lane| lanes[lane % lanes.len()]), shared, visits)?;
     Ok(outcomes.into_iter().take(lanes.len()).collect())
 }
 
@@ -124,12 +125,12 @@ impl<L: Lane> Pass<L> for Automaton {
         1
     }
 
-    fn run<const N: usize>(&self, lanes: [L; N], shared: bool, tally: &Tally) -> Result<[L::Word; N]> {
+    fn run<const N: usize>(&self, lanes: [L; N], shared: bool, visits: &Visits) -> Result<[L::Word; N]> {
         let (mut later, mut now) = (Values::zeros(self.breadth), Values::zeros(self.breadth));
         later.get_mut()[WON] = [L::ONE; N];
         for layer in self.layers.iter().rev() {
             self.step_back(layer, &lanes, later.get(), now.get_mut(), shared);
-            tally.visit(self.table(layer).len())?;
+            visits.add(self.table(layer).len())?;
             std::mem::swap(&mut later, &mut now);
         }
         Ok(later.get()[self.initial])
@@ -150,7 +151,7 @@ impl Automaton {
         let part = |(now, table): (&mut [[L::Word; N]], &[[u32; 2]])| {
             vectorised(
                 #[inline(always)]
-                || gather(layer.odds, *lanes, table, later, now),
+                || gather(layer.weighing, *lanes, table, later, now),
             );
         };
         if shared && table.len() > TASK {
@@ -163,20 +164,20 @@ impl Automaton {
 
 #[inline(always)]
 pub(super) fn gather<L: Lane, const N: usize>(
-    odds: Odds,
+    weighing: Weighing,
     lanes: [L; N],
     table: &[[u32; 2]],
     later: &[[L::Word; N]],
     now: &mut [[L::Word; N]],
 ) {
     let states = now.iter_mut().zip(table).map(|(now, pair)| (now, later[pair[0] as usize], later[pair[1] as usize]));
-    match odds {
-        Odds::Chance => {
+    match weighing {
+        Weighing::Chance => {
             for (now, shut, open) in states {
                 *now = each(|i| lanes[i].mix(shut[i], open[i]));
             }
         }
-        Odds::Draw => {
+        Weighing::Draw => {
             for (now, passed, drawn) in states {
                 *now = each(|i| lanes[i].add(passed[i], drawn[i]));
             }
@@ -196,7 +197,7 @@ mod tests {
         let mut now = later.clone();
         vectorised(
             #[inline(always)]
-            || gather(Odds::Chance, lanes, &table, &later, &mut now),
+            || gather(Weighing::Chance, lanes, &table, &later, &mut now),
         );
         for (now, pair) in now.iter().zip(&table) {
             let [shut, open] = pair.map(|state| later[state as usize]);

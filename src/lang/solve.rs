@@ -1,23 +1,24 @@
-//! Answers a program's queries: lowers them, sweeps their `for`s, and hands the rows over as users see them.
+//! Answers a program's queries: lowers them, and evaluates each at every point of its `for` sweep.
 
 use std::sync::Arc;
 
-use super::answer::{Answer, Distribution, Outcome, Solution};
+use super::answer::{Answer, Outcome};
+use super::convert::{face, outcome, solution};
 use super::core::{Core, Lowering, Node};
-use super::eval::{Evaluator, Handful, Row, Rows, Value};
+use super::eval::{Evaluator, Held, Row, Rows, Value};
 use super::program::Program;
 use super::syntax::tree::{Entry, Expr, Query, VariableId, VariableKind};
 use crate::context::Context;
-use crate::dice::{Face, gather};
+use crate::dice::Face;
 use crate::error::{Error, ErrorKind, Result};
-use crate::exact::{Fraction, Letter, Odds, Ratio, Weight};
-use crate::symbolic::{Alphabet, Exact};
+use crate::exact::{Fraction, Letter, Odds, Ratio};
+use crate::symbolic::{Alphabet, Step};
 
 /// The room that the least of answers takes.
 const BYTES_AN_ANSWER: u128 = 1000;
 
 /// A query in the core form.
-struct Question {
+struct Lowered {
     subject: Node,
     /// Each `for` variable, with the first and perhaps the last of each stretch of its values.
     sweeps: Vec<(VariableId, Vec<Vec<Node>>)>,
@@ -37,67 +38,100 @@ impl Program {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn answer(&self, context: &Context) -> Result<Vec<Answer>> {
-        let mut lowering = Lowering::new(&self.tree);
-        let questions: Vec<Question> =
-            self.tree.queries.iter().map(|query| Question::new(query, &mut lowering)).collect();
-        let roots =
-            questions.iter().flat_map(|it| it.sweeps.iter().flat_map(|it| it.1.iter().flatten()).chain([&it.subject]));
-        let core = lowering.finish(roots);
-        let mut evaluator = self.evaluator(&core, &self.settings, context);
+        let (core, queries) = self.lowered();
         let mut answers = Vec::new();
-        for (index, (query, question)) in self.tree.queries.iter().zip(&questions).enumerate() {
-            let points = question.points(&mut evaluator, context).map_err(|error| error.at(query.span))?;
-            for (done, point) in points.iter().enumerate() {
-                context.check()?;
-                if points.len() > 1 {
-                    context.progress("sweeping", done as u64, Some(points.len() as u64));
-                }
-                let (rows, steps) = match self.by_formula(&core, &question.subject, point, context)? {
-                    Some(found) => found,
-                    None => {
-                        point.iter().for_each(|(variable, face)| evaluator.set(*variable, Value::Plain(face.clone())));
-                        let rows = evaluator.with_repeating(points.len() > 1, |it| it.rows(&question.subject))?;
-                        (rows, std::mem::take(&mut evaluator.steps))
-                    }
-                };
-                let alphabet = Arc::new(evaluator.alphabet.clone());
-                answers.push(Answer {
-                    query: index,
-                    text: self.source[query.span.start..query.span.end].into(),
-                    label: query.label.clone(),
-                    sweep: point
-                        .iter()
-                        .map(|(variable, face)| (core.names[*variable].clone(), outcome(face, &alphabet)))
-                        .collect(),
-                    solution: solution(rows, alphabet),
-                    steps,
-                });
-            }
+        for some in self.answers(&core, &queries, context) {
+            answers.append(&mut some?);
         }
         Ok(answers)
     }
 
-    /// The exact value of a statistic, for the simulator. Each known name has its members.
+    /// As [`answer`](Program::answer), but query by query, so that one which is refused does not stop the others.
+    ///
+    /// ```
+    /// use oddsmith::{Context, ErrorKind, Program};
+    /// let results = Program::parse("mean(1 / d6!); mean(d6!)")?.answer_each(&Context::new());
+    /// assert_eq!(results[0].as_ref().unwrap_err().kind(), ErrorKind::NotExact);
+    /// assert_eq!(results[1].as_ref().unwrap()[0].solution().as_fraction().unwrap().to_string(), "21/5");
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn answer_each(&self, context: &Context) -> Vec<Result<Vec<Answer>>> {
+        let (core, queries) = self.lowered();
+        self.answers(&core, &queries, context).collect()
+    }
+
+    fn lowered(&self) -> (Core, Vec<Lowered>) {
+        let mut lowering = Lowering::new(&self.tree);
+        let queries: Vec<Lowered> = self.tree.queries.iter().map(|query| Lowered::new(query, &mut lowering)).collect();
+        let roots =
+            queries.iter().flat_map(|it| it.sweeps.iter().flat_map(|it| it.1.iter().flatten()).chain([&it.subject]));
+        (lowering.finish(roots), queries)
+    }
+
+    fn answers<'a>(
+        &'a self,
+        core: &'a Core,
+        queries: &'a [Lowered],
+        context: &'a Context,
+    ) -> impl Iterator<Item = Result<Vec<Answer>>> {
+        let fresh = move || self.evaluator(core, &self.settings, context);
+        let mut evaluator = fresh();
+        queries.iter().enumerate().map(move |(index, query)| {
+            // What a refused query has left behind may fill the memory.
+            self.sweep(index, query, core, &mut evaluator, context).inspect_err(|_| evaluator = fresh())
+        })
+    }
+
+    fn sweep(
+        &self,
+        index: usize,
+        lowered: &Lowered,
+        core: &Core,
+        evaluator: &mut Evaluator,
+        context: &Context,
+    ) -> Result<Vec<Answer>> {
+        let query = &self.tree.queries[index];
+        let points = lowered.points(evaluator, context).map_err(|error| error.at(query.span))?;
+        let answer = |(done, point): (usize, &Point)| {
+            context.check()?;
+            if points.len() > 1 {
+                context.progress("sweeping", done as u64, Some(points.len() as u64));
+            }
+            let (rows, steps) = match self.by_formula(core, &lowered.subject, point, context)? {
+                Some(found) => found,
+                None => {
+                    move_to(point, evaluator);
+                    let rows = evaluator.with_repeating(points.len() > 1, |it| it.rows(&lowered.subject))?;
+                    (rows, std::mem::take(&mut evaluator.explanation.steps))
+                }
+            };
+            let alphabet = Arc::new(evaluator.formulas.alphabet.clone());
+            let named =
+                |(variable, face): &(VariableId, Face)| (core.names[*variable].clone(), outcome(face, &alphabet));
+            Ok(Answer {
+                query: index,
+                text: self.source[query.span.start..query.span.end].into(),
+                label: query.label.clone(),
+                sweep: point.iter().map(named).collect(),
+                solution: solution(rows, alphabet),
+                steps,
+            })
+        };
+        points.iter().enumerate().map(answer).collect()
+    }
+
+    /// The exact value of a statistic, for the simulator.
     pub(crate) fn statistic(
         &self,
         statistic: &Expr,
-        known: &[(VariableId, Vec<Outcome>)],
+        known: &[(VariableId, Held<Outcome>)],
         context: &Context,
     ) -> Result<Fraction> {
         let mut lowering = Lowering::new(&self.tree);
         let node = lowering.question(statistic, None);
         let core = lowering.finish([&node].into_iter());
-        let mut evaluator = self.evaluator(&core, &self.settings, context);
-        for (variable, members) in known {
-            evaluator.set(
-                *variable,
-                match &members[..] {
-                    [only] => Value::Plain(face(only)),
-                    _ => Handful::known(gather(members.iter().map(|member| (face(member), 1)))).into(),
-                },
-            );
-        }
-        Ok(certain(evaluator.rows(&node)?)?.plain_number()?.as_fraction().expect("a plain number is a fraction"))
+        let value = self.evaluator(&core, &self.settings, context).statistic_with(&node, known, face)?;
+        Ok(value.as_fraction().expect("a plain number is a fraction"))
     }
 
     fn evaluator<'a>(
@@ -121,36 +155,36 @@ impl Program {
         subject: &Node,
         point: &Point,
         context: &Context,
-    ) -> Result<Option<(Rows, Vec<crate::Step>)>> {
+    ) -> Result<Option<(Rows, Vec<Step>)>> {
         if !self.settings.iter().any(|it| it.1.is_integer()) || !core.recipes.iter().any(|recipe| recipe.recursive) {
             return Ok(None);
         }
         let (counts, others): (Vec<_>, Vec<_>) = self.settings.iter().cloned().partition(|it| it.1.is_integer());
         let mut evaluator = self.evaluator(core, &others, context);
-        point.iter().for_each(|(variable, face)| evaluator.set(*variable, Value::Plain(face.clone())));
+        move_to(point, &mut evaluator);
         let values: Vec<(Letter, Ratio)> =
             counts.iter().filter_map(|it| Some((evaluator.letter_of(it.0)?, Ratio::from(&it.1)))).collect();
         let found = evaluator.rows(subject).and_then(|rows| {
-            let mut holds = evaluator.derived && rows.moments.is_none();
-            for proviso in &evaluator.provisos {
-                holds = holds && proviso.holds(&evaluator.alphabet, &values, context)?;
+            let mut holds = evaluator.formulas.derived && rows.moments.is_none();
+            for proviso in &evaluator.formulas.provisos {
+                holds = holds && proviso.holds(&evaluator.formulas.alphabet, &values, context)?;
             }
-            if holds { evaluated(rows, &evaluator.alphabet, &values, context) } else { Ok(None) }
+            if holds { evaluated(rows, &evaluator.formulas.alphabet, &values, context) } else { Ok(None) }
         });
         match found {
-            Err(error) if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NoAnswer) => Ok(None),
-            found => Ok(found?.map(|rows| (rows, evaluator.steps))),
+            Err(error) if error.kind() == ErrorKind::BadInput || error.is_unanswerable() => Ok(None),
+            found => Ok(found?.map(|rows| (rows, evaluator.explanation.steps))),
         }
     }
 }
 
-impl Question {
-    fn new(query: &Query, lowering: &mut Lowering) -> Question {
+impl Lowered {
+    fn new(query: &Query, lowering: &mut Lowering) -> Lowered {
         let subject = lowering.question(&query.subject, query.given.as_ref());
         let mut ends = |entry: &Entry| {
             [&entry.value].into_iter().chain(&entry.last).map(|end| lowering.question(end, None)).collect()
         };
-        Question {
+        Lowered {
             subject,
             sweeps: query.sweeps.iter().map(|it| (it.variable, it.values.iter().map(&mut ends).collect())).collect(),
         }
@@ -161,7 +195,7 @@ impl Question {
         let mut points = vec![Point::new()];
         for (variable, stretches) in &self.sweeps {
             for point in std::mem::take(&mut points) {
-                point.iter().for_each(|(variable, face)| evaluator.set(*variable, Value::Plain(face.clone())));
+                move_to(&point, evaluator);
                 for ends in stretches {
                     let mut ends =
                         ends.iter().map(|end| certain(evaluator.rows(end)?)).collect::<Result<Vec<Face>>>()?;
@@ -173,6 +207,10 @@ impl Question {
         }
         Ok(points)
     }
+}
+
+fn move_to(point: &Point, evaluator: &mut Evaluator) {
+    point.iter().for_each(|(variable, face)| evaluator.set(*variable, Value::Plain(face.clone())));
 }
 
 fn certain(rows: Rows) -> Result<Face> {
@@ -199,44 +237,4 @@ fn evaluated(rows: Rows, alphabet: &Alphabet, values: &[(Letter, Ratio)], contex
         chances.iter().all(Ratio::is_number) && !matches!(&outcomes[0], Row::Face(face) if face.is_symbolic());
     let odds = Odds::distinct(outcomes.into_iter().zip(Ratio::share_bottom(chances.iter()).0));
     Ok(is_plain.then_some(Rows { odds, moments: None }))
-}
-
-fn solution(Rows { odds, moments }: Rows, alphabet: Arc<Alphabet>) -> Solution {
-    if odds.outcomes().all(|row| matches!(row, Row::Face(Face::Truth(_)))) {
-        let yes =
-            odds.rows.iter().find(|row| row.0 == Row::Face(Face::Truth(true))).map_or(&Weight::ZERO, |row| &row.1);
-        return Solution::Chance(Exact::new(Ratio::new(yes, &odds.total), &alphabet));
-    }
-    let bound = |bound: Ratio| bound.as_fraction().expect("tails start at numbers");
-    let heading = |row: Row| match row {
-        Row::AtMost(most) => Outcome::AtMost(bound(most)),
-        Row::Face(face) => outcome(&face, &alphabet),
-        Row::AtLeast(least) => Outcome::AtLeast(bound(least)),
-    };
-    match odds.only() {
-        Some(only) => Solution::Value(heading(only.clone())),
-        None => Solution::Distribution(Distribution::new(odds.relabel(heading).rows, moments, alphabet.clone())),
-    }
-}
-
-fn outcome(face: &Face, alphabet: &Arc<Alphabet>) -> Outcome {
-    match face {
-        Face::Number(number) => match Exact::new(number.clone(), alphabet) {
-            Exact::Fraction(fraction) => Outcome::Number(fraction),
-            Exact::Formula(formula) => Outcome::Formula(formula),
-        },
-        Face::Truth(truth) => Outcome::Truth(*truth),
-        Face::Label(label) => Outcome::Label(label.to_string()),
-        Face::Tuple(parts) => Outcome::Tuple(parts.iter().map(|part| outcome(part, alphabet)).collect()),
-    }
-}
-
-fn face(outcome: &Outcome) -> Face {
-    match outcome {
-        Outcome::Number(number) | Outcome::AtLeast(number) | Outcome::AtMost(number) => Face::Number(number.into()),
-        Outcome::Formula(formula) => Face::Number(formula.ratio.clone()),
-        Outcome::Truth(truth) => Face::Truth(*truth),
-        Outcome::Label(label) => Face::Label(label.as_str().into()),
-        Outcome::Tuple(parts) => Face::Tuple(parts.iter().map(face).collect()),
-    }
 }

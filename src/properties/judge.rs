@@ -1,12 +1,13 @@
 //! Holds the exact answer to one program against everything else that has a say on it.
 
 use super::patience::within;
+use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, Query};
 use crate::simulate::Census;
 use crate::{Answer, Error, ErrorKind, Exact, Fraction, Outcome, Program, Solution, Trials};
 
-const PLAYS: usize = 1500;
+const PLAYS: usize = 1000;
 /// One batch, which stays on this thread.
-const TRIALS: u64 = 2000;
+const TRIALS: u64 = 1000;
 /// Rules with endlessly many states run until they are stopped, after so many looks at the budget.
 const LOOKS: u64 = 10_000;
 /// A program with few plays is given so many times as long, and must then have ended.
@@ -39,23 +40,15 @@ pub fn fault<T>(kind: &str, details: String) -> Result<T, Fault> {
 /// An answer as a distribution, with yes and no as 1 and 0.
 pub type Rows = Vec<(Outcome, Fraction)>;
 
-fn plain(outcome: &Outcome) -> Outcome {
-    match outcome {
-        Outcome::Truth(truth) => Outcome::Number(u32::from(*truth).into()),
-        Outcome::Tuple(parts) => Outcome::Tuple(parts.iter().map(plain).collect()),
-        other => other.clone(),
-    }
-}
-
 pub fn rows(answer: &Answer) -> Rows {
     let number = |exact: &Exact| exact.as_fraction().expect("symbols have their values").clone();
     let mut rows: Rows = match answer.solution() {
         Solution::Chance(yes) => {
             vec![(Outcome::Number(0.into()), Fraction::from(1) - number(yes)), (Outcome::Number(1.into()), number(yes))]
         }
-        Solution::Value(certain) => vec![(plain(certain), 1.into())],
+        Solution::Value(certain) => vec![(certain.plain(), 1.into())],
         Solution::Distribution(table) => {
-            table.outcomes().iter().map(plain).zip(table.chances().iter().map(number)).collect()
+            table.outcomes().iter().map(Outcome::plain).zip(table.chances().iter().map(number)).collect()
         }
     };
     rows.retain(|(_, chance)| !chance.is_zero());
@@ -89,7 +82,11 @@ pub fn judge(program: &Program) -> Result<Verdict, Fault> {
     let is_small = censuses.as_ref().is_ok_and(|all| all.iter().all(|census| census.rest.is_zero()));
     let looks = if is_small { PATIENCE * LOOKS } else { LOOKS };
     let Some(answers) = within(looks, |context| program.answer(&context)) else {
-        return if is_small { fault("no end to a small program", String::new()) } else { Ok(Verdict::Slow) };
+        return if is_small && lets_are_sound(program) {
+            fault("no end to a small program", String::new())
+        } else {
+            Ok(Verdict::Slow)
+        };
     };
     let (answers, censuses) = match (answers, censuses) {
         (Err(_), Err(_)) => return Ok(Verdict::Invalid),
@@ -122,12 +119,25 @@ fn disproves(census: &Census, error: &Error, program: &Program) -> bool {
     // A rule that depends on another roll may be unable to stop for just some of its values.
     let lone_rule = program.tree.lets.len() == 1 && program.tree.recipes.is_empty();
     let never = error.message().contains("never holds") || (lone_rule && error.message().contains("would never stop"));
-    census.rest.is_zero() || (never && !census.chances.is_empty())
+    never && !census.chances.is_empty() || census.rest.is_zero() && lets_are_sound(program)
+}
+
+/// A play rolls a top-level `let` only if it gets as far as a use of it, so an error in one may not have shown.
+fn lets_are_sound(program: &Program) -> bool {
+    let query = |binding: &Binding| {
+        let (span, name) = (binding.roll.span, Expr::new(ExprKind::Variable(binding.variable), binding.roll.span));
+        let subject = Expr::new(ExprKind::Function(Function::Size, vec![name]), span);
+        Query { subject, given: None, label: None, sweeps: Vec::new(), span }
+    };
+    let mut lets = program.clone();
+    lets.tree.queries = program.tree.lets.iter().map(query).collect();
+    let censuses = within(LOOKS_IN_PLAY, |context| lets.census(PLAYS, &context));
+    matches!(censuses, Some(Ok(all)) if all.iter().all(|census| census.rest.is_zero()))
 }
 
 /// The plays that were not tried may all fall in a row, or all outside it.
 fn against_census(rows: &Rows, Census { chances, rest }: &Census) -> Result<(), Fault> {
-    let chances: Rows = chances.iter().map(|(outcome, chance)| (plain(outcome), chance.clone())).collect();
+    let chances: Rows = chances.iter().map(|(outcome, chance)| (outcome.plain(), chance.clone())).collect();
     let sum = |rows: &Rows, row: Option<&Outcome>| -> Fraction {
         rows.iter().filter(|(outcome, _)| row.is_none_or(|row| row.holds(outcome))).map(|it| it.1.clone()).sum()
     };

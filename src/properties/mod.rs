@@ -31,9 +31,10 @@ fn promised(source: &str) -> Result<Verdict, Fault> {
 
 /// Holds the formula in `p` against the same program with each of these numbers for `p`.
 fn formula(source: &str, values: &[Fraction]) -> Result<Verdict, Fault> {
-    const FUNCTIONS: &str = "def factorial(n) = if n == 0 then 1 else n * factorial(n - 1)
-        def binomial(n, k) = factorial(n) / factorial(k) / factorial(n - k)
-        def harmonic(n) = if n == 0 then 0 else 1 / n + harmonic(n - 1)";
+    // `(n)d1` is n, if that is a natural number.
+    const FUNCTIONS: &str = "def factorial(n) = if (n)d1 == 0 then 1 else n * factorial(n - 1)
+        def binomial(n, k) = if k > n then 0 else factorial(n) / factorial(k) / factorial(n - k)
+        def harmonic(n) = if (n)d1 == 0 then 0 else 1 / n + harmonic(n - 1)";
     let Ok(symbolic) = Program::parse(&format!("symbol p; {source}")) else { return Ok(Verdict::Invalid) };
 
     let mut verdict = Verdict::Invalid;
@@ -58,9 +59,11 @@ fn formula(source: &str, values: &[Fraction]) -> Result<Verdict, Fault> {
         if let Solution::Chance(Exact::Formula(formula)) | Solution::Value(Outcome::Formula(formula)) =
             derived[0].solution()
             && let Ok(printed) = Program::parse(&format!("{FUNCTIONS}\nlet p = {value}; {formula}"))
-            && let Some(Ok(printed)) = answer(&printed)
-            && let Some(exact) = expected[0].solution().as_fraction()
-            && printed[0].solution().as_fraction() != Some(exact)
+            && let Some(printed) = answer(&printed)
+            // As with any geometric sum, a formula may come to 0/0 at one value.
+&& !printed.as_ref().is_err_and(|error| error.message().contains("divide by zero"))
+&& let Some(exact) = expected[0].solution().as_fraction()
+            && !printed.is_ok_and(|printed| printed[0].solution().as_fraction() == Some(exact))
         {
             return fault("misprinted formula", format!("{formula} is not {exact} at {value}"));
         }

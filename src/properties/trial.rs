@@ -5,7 +5,9 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::panic::catch_unwind;
 use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -16,10 +18,13 @@ pub type Check = fn(&str) -> Result<Verdict, Fault>;
 
 /// Shrinking is slow, so only the first few faults of a kind are shown.
 const SHOWN: u64 = 3;
+const REPORT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 struct Record {
     seeds: Range<u64>,
+    /// By seed, the programs that are being tried, and since when.
+    in_hand: BTreeMap<u64, (Instant, String)>,
     /// Hashes of the programs, each of which is tried once.
     tried: FxHashSet<u64>,
     /// How many got each verdict, and the shortest of them.
@@ -30,9 +35,21 @@ struct Record {
 /// Fails with the smallest program found for each kind of fault, or if under `least` percent were answered.
 pub fn hold(grammar: &[Rules], check: Check, seeds: Range<u64>, least: u64) {
     let record = Mutex::new(Record { seeds, ..Record::default() });
+    let (working, all_done) = mpsc::channel::<()>();
     thread::scope(|scope| {
-        for _ in 0..rayon::current_num_threads() {
-            scope.spawn(|| while try_next(grammar, check, &record).is_some() {});
+        for working in vec![working; rayon::current_num_threads()] {
+            let record = &record;
+            scope.spawn(move || {
+                while try_next(grammar, check, record).is_some() {}
+                drop(working);
+            });
+        }
+        // Work that never looks at its budget cannot be stopped, only named.
+        while all_done.recv_timeout(REPORT) == Err(RecvTimeoutError::Timeout) {
+            let Record { seeds, in_hand, .. } = &*record.lock().unwrap();
+            for (seed, (_, source)) in in_hand.iter().filter(|(_, (since, _))| since.elapsed() > REPORT) {
+                println!("still at seed {seed}, with {} to go: {source}", seeds.end - seeds.start);
+            }
         }
     });
     let Record { tried, verdicts, faults, .. } = record.into_inner().unwrap();
@@ -57,7 +74,10 @@ fn try_next(grammar: &[Rules], check: Check, record: &Mutex<Record>) -> Option<(
     if !record().tried.insert(FxBuildHasher.hash_one(&source)) {
         return Some(());
     }
-    match caught(check, &source) {
+    record().in_hand.insert(seed, (Instant::now(), source.clone()));
+    let result = caught(check, &source);
+    record().in_hand.remove(&seed);
+    match result {
         Ok(verdict) => {
             let verdicts = &mut record().verdicts;
             let (count, shortest) = verdicts.entry(verdict).or_insert((0, source.clone()));

@@ -2,13 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::percolation::checked;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::exact::counting::binomial;
+use crate::exact::{Fraction, Polynomial};
 use crate::grid::{FloorPlan, Lattice, Layout, Question, Site};
 use crate::simulate::grid::{Filling, Simulator};
-use crate::{Context, Error, Estimate, Fraction, Polynomial, Result, Trials};
+use crate::simulate::{Estimate, Trials};
 
 /// What it means that a share p of the desks is occupied.
 ///
@@ -168,7 +171,7 @@ impl Office {
         let (Some(&least), Some(&most)) = (free.iter().min(), free.iter().max()) else { return Ok(Vec::new()) };
         let counts = question.counts_in(least..most + 1)?;
         let chance = |free: usize| {
-            let sets = (0..free.min(desks - free)).fold(BigUint::from(1_u32), |sets, k| sets * (desks - k) / (k + 1));
+            let sets = binomial(desks as u128, free as u128)?;
             context.check().map(|()| Fraction::new(counts[free - least].clone(), sets * question.layout.draws()))
         };
         free.into_iter().map(chance).collect()

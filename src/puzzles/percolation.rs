@@ -4,9 +4,12 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::exact::{Fraction, Polynomial};
 use crate::grid::{Lattice, Layout, Question, Site};
 use crate::simulate::grid::{Filling, Simulator};
-use crate::{Context, Error, Estimate, Fraction, Polynomial, Result, Trials};
+use crate::simulate::{Estimate, Trials};
 
 /// Whether open sites join the top row of a grid to its bottom row, when each is open with chance p.
 ///

@@ -1,6 +1,7 @@
 //! Formulas, and recurrences solved into them.
 
 mod alphabet;
+mod evaluate;
 mod factor;
 mod formula;
 mod print;

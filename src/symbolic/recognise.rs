@@ -50,7 +50,7 @@ impl Alphabet {
                         range(low, high, times);
                     }
                     // The odd numbers are all numbers but the even ones.
-                    Some((scale, low, high)) if self.is_count(&(&low * &two)) => {
+                    Some((scale, low, high)) if self.is_count(&(&low + two.inverse())) => {
                         base = base * (scale / Ratio::whole(4)).pow(times);
                         range(&low * &two, &high * &two + Ratio::ONE, times);
                         range(low + two.inverse(), high + two.inverse(), -times);

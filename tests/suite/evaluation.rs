@@ -1,6 +1,8 @@
 //! What the evaluator refuses, how it explains itself, and laws that its answers obey.
 
-use oddsmith::{Context, Fraction, Program, Solution};
+use std::cell::Cell;
+
+use oddsmith::{Context, ErrorKind, Fraction, Program, Solution};
 
 use crate::support::{plain, run, snapshot};
 
@@ -50,6 +52,7 @@ fn questions_without_an_exact_answer() {
         "def f = if d4 == 1 then f + f else 1; f",
         "def f = if d4 == 1 then 2 * f else 1; f",
         "def f = mean(f); f",
+        "def f(n) = if n == 0 then 0 else 1 + f(n - d6!); mean(f(10))",
         "symbol n; (n)d6",
         "symbol n; def f(k) = if k <= 0 then 0 else 1 + f(k - 2); f(n)",
         "symbol n; def f(k) = if k == 0 then 1 else 1 / (1 + f(k - 1)); f(n)",
@@ -59,7 +62,9 @@ fn questions_without_an_exact_answer() {
 }
 
 #[test]
-fn an_unused_name_in_a_block_is_still_rolled() {
+fn what_is_not_read_is_still_rolled() {
+    assert!(run(&["let r = d6 until last(r) == 7; size(r) * 0"]).refusal(2).contains("never stop"));
+    assert!(run(&["let r = d6 until 1 / (last(r) - 1) > 0; sum(r) - sum(r)"]).refusal(2).contains("divide by zero"));
     assert!(run(&["(let x = 1 / (d2 - 1); 3)"]).refusal(2).contains("divide by zero"));
 }
 
@@ -74,6 +79,29 @@ fn endless_states_name_their_counter() {
     }
 }
 
+/// The budget may run out at any step, and every error path has to bear that.
+#[test]
+fn running_out_of_memory_anywhere_is_a_plain_refusal() {
+    thread_local!(static LOOKS_LEFT: Cell<u64> = const { Cell::new(0) });
+    let meter = || if LOOKS_LEFT.replace(LOOKS_LEFT.get().saturating_sub(1)) == 0 { u64::MAX } else { 0 };
+    for source in [
+        "def f(x) = if x == 0 then 0 else 1 + f(x - d{0, 1}); mean(f(d3))",
+        "let r = d3! until distinct(r, < 3) == 2 and size(r) > 1; (last(r) > 3, size(r) > 4)",
+        "symbol n; def f(k) = if k == 0 then 0 else d2 + f(k - 1); var(f(n))",
+        "let h = 3d4; def f = if d6 <= max(h) then min(h) else f; f + 2d2!!kh1 > 4",
+    ] {
+        let program = Program::parse(source).unwrap();
+        let refusals = (0..).map_while(|looks| {
+            LOOKS_LEFT.set(looks);
+            program.answer(&Context::new().memory_meter(meter)).err()
+        });
+        assert!(
+            refusals.inspect(|error| assert_eq!(error.kind(), ErrorKind::Limit, "{error}")).count() > 10,
+            "{source}"
+        );
+    }
+}
+
 #[test]
 fn formulas() {
     let counted = |body: &str, queries: &str| format!("symbol n; def f(k) = {body}; {queries}");
@@ -83,6 +111,7 @@ fn formulas() {
         counted("k == 0 or (if d6 == 6 then not f(k - 1) else f(k - 1))", "f(n)"),
         counted("k == 0 or (chance((2*k - 1) / (2*k)) and f(k - 1))", "f(n)"),
         counted("k == 0 or (chance(1 / (k^2 + 1)) and f(k - 1))", "f(n)"),
+        counted("k == 0 or (chance(1 / (2*k + n)) and f(k - 1))", "f(n)"),
         counted("if k == 0 then 0 else k^2 + f(k - 1)", "f(n); f(2*n)"),
         counted("if k == 1 then 1 else 2 * f(k - 1) + 1", "f(n)"),
         counted("if k == 0 then 0 else d6! + f(k - 1)", "mean(f(n)); var(f(n))"),
@@ -113,6 +142,8 @@ fn other_ways_to_ask_agree() {
             "let r = d20 until distinct(r) == 20; mean(sum(r))",
             "let r = d20 until distinct(r) == 20; mean(size(r)) * 21/2",
         ),
+        ("let r = d365 until count(r, last(r)) == 2; size(r) <= 23", "largest_set(23d365) >= 2"),
+        ("(if d2 == 1 then d4 > 1 else 1, d2 == 1)", "(chance(7/8) + 0, chance(1/2))"),
         ("{d6!, d6!, d6!}kh2", "3d6!!kh2"),
         ("max(d6!, d4!)", "{d6!, d4!}kh1"),
         ("mean((d6!)d4)", "mean(d6!) * mean(d4)"),
@@ -132,6 +163,46 @@ fn other_ways_to_ask_agree() {
         ),
         ("def f(n) = if n == 0 then 1 else 2 * f(n - 1) % 1009; f(20000)", "2^20000 % 1009"),
     ]);
+}
+
+#[test]
+fn a_recursive_recipe_reads_earlier_rolls() {
+    let run = "let r = d3 until last(r) == 3 or size(r) == 3";
+    agree(&[
+        // In their order, round a cycle too.
+        (&format!("{run}; def f(k) = if k == 0 then last(r) else f(k - 1); f(2)"), &format!("{run}; last(r)")),
+        (&format!("{run}; def f = if d6 == 1 then streak(r) else f; f"), &format!("{run}; streak(r)")),
+        (
+            &format!("{run}; def f(h, k) = if k == 0 then last(h) else 1 + f(h, k - 1); f(r, 500)"),
+            &format!("{run}; last(r) + 500"),
+        ),
+        // Without a bound.
+        ("let x = d6!; def f = if d2 == 1 then x >= 9 else not f; f", "(d6! >= 9) == (d3 <= 2)"),
+        ("let x = d6!; def f(k) = if k == 0 then 0 else x + f(k - 1); f(3)", "3 * d6!"),
+        ("def f(n) = if n == 0 then 0 else 1 + f(max(0, n - d6!)); f(10)", "let r = d6! until sum(r) >= 10; size(r)"),
+        ("def f(h, k) = if k == 0 then 7 else f(4d6!, k - 1); f(2d4!, 200)", "7"),
+        // Of far too many hands to list.
+        (
+            "let h = 60d20; def f = if d100 <= 1 + count(h, 20) then 1 else 1 + f; mean(f)",
+            "mean(100 / (1 + 60d20cs20))",
+        ),
+    ]);
+}
+
+#[test]
+fn a_die_that_would_never_stop_does_no_harm_unless_it_is_rolled() {
+    agree(&[("0d1! + d4", "d4"), ("0d6rr<=6min2 + 1", "1")]);
+    assert!(run(&["(d2 - 1)d1!"]).refusal(2).contains("never stops"));
+}
+
+#[test]
+fn a_simulation_stands_in_for_just_the_queries_without_an_exact_answer() {
+    let programs = [
+        "mean(d6!); mean(1 / d6!); d4 > 2",
+        "def f(x) = if x <= 0 then 0 else 1 + f(x - 1); f(d6!) > 3",
+        "(let r = d4 until last(r) >= 3; P(d4 >= last(r) + 0 * streak(r)) * 4)",
+    ];
+    snapshot_programs("evaluation_beside_simulation", &["--simulate", "1000"], &programs);
 }
 
 #[test]

@@ -174,6 +174,8 @@ fn check_coverage(seeds: u64) {
 #[test]
 fn intervals_hold_the_truth_19_times_in_20() {
     check_coverage(300);
+    // The sample variance of a fair coin hardly varies, and its interval errs on the wide side.
+    assert!(covered("var(d2)", "1/4", 300) > 0.95);
 }
 
 #[test]

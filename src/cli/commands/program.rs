@@ -44,31 +44,44 @@ pub fn report(
 ) -> Result<Report, Failure> {
     let within = |error| Failure::within(source, error);
     let mut report = Report { view: wishes.view, ..Report::default() };
-    let answers = match program.answer(context) {
-        Err(error) if options.simulate.is_some() && yields_to_simulation(&error) => {
-            report.notes.push(format!("only estimates are shown: {}", error.message()));
-            None
+    let Some(trials) = options.trials() else {
+        report.questions = questions(program, &program.answer(context).map_err(within)?, wishes)?;
+        return checked(report, wishes);
+    };
+    let results = program.answer_each(context);
+    // Where there is an answer, only not one that can be given exactly, the estimate stands in for it.
+    let is_final = |error: &&Error| !matches!(error.kind(), ErrorKind::Limit | ErrorKind::NotExact);
+    if let Some(error) = results.iter().filter_map(|result| result.as_ref().err()).find(is_final) {
+        return Err(within(error.clone()));
+    }
+    let simulations = program.simulate(trials, context).map_err(within)?;
+    for (result, simulations) in results.iter().zip(simulations.chunk_by(|a, b| a.query() == b.query())) {
+        match result {
+            Ok(answers) => report.questions.extend(questions(program, answers, wishes)?),
+            Err(error) => {
+                let question = unanswered(program, simulations);
+                let subject = if results.len() > 1 { format!(" for `{}`", question.name()) } else { "".into() };
+                report.notes.push(format!("only estimates are shown{subject}: {}", error.message()));
+                report.questions.push(question);
+            }
         }
-        answers => Some(answers.map_err(within)?),
-    };
-    let simulations = options.trials().map(|trials| program.simulate(trials, context)).transpose().map_err(within)?;
-    report.questions = match &answers {
-        Some(answers) => questions(program, answers, wishes)?,
-        None => unanswered(program, simulations.as_deref().unwrap_or_default()),
-    };
-    for question in report.questions.iter().filter(|question| wishes.explain && question.steps.is_empty()) {
-        report.notes.push(format!("`{}` has no chain or recurrence to explain", question.name()));
     }
-    if report.view != View::Exactly {
-        check_view(&report)?;
-    }
-    attach(simulations.unwrap_or_default(), &mut report);
+    let mut report = checked(report, wishes)?;
+    attach(simulations, &mut report);
     Ok(report)
 }
 
-/// Whether the question has an answer, only not one that can be given exactly.
-fn yields_to_simulation(error: &Error) -> bool {
-    error.kind() == ErrorKind::Limit || error.help().is_some_and(|help| help.contains("--simulate"))
+/// Holds the answers against the flags that only some of them can meet.
+fn checked(mut report: Report, wishes: &Wishes) -> Result<Report, Failure> {
+    for question in report.questions.iter().filter(|question| wishes.explain && question.steps.is_empty()) {
+        report.notes.push(format!("`{}` has no chain or recurrence to explain", question.name()));
+    }
+    let has_words = |cell: &Cell| matches!(&cell.value, Value::Distribution(spread) if !spread.is_of_numbers());
+    match report.questions.iter().find(|question| report.view != View::Exactly && question.cells.iter().any(has_words))
+    {
+        Some(question) => Err(lacks("--view", "numbers for outcomes", &question.text)),
+        None => Ok(report),
+    }
 }
 
 /// A query, as yet without its cells.
@@ -109,8 +122,8 @@ pub fn questions(program: &Program, answers: &[Answer], wishes: &Wishes) -> Resu
     answers.chunk_by(|a, b| a.query() == b.query()).map(of_query).collect()
 }
 
-/// Questions in the shape that their trials took, with no exact values.
-fn unanswered(program: &Program, simulations: &[Simulation]) -> Vec<Question> {
+/// A query in the shape that its trials took, with no exact values.
+fn unanswered(program: &Program, all: &[Simulation]) -> Question {
     let cell = |simulation: &Simulation| {
         let value = match simulation.outcomes() {
             [] => Value::UnknownNumber,
@@ -119,18 +132,9 @@ fn unanswered(program: &Program, simulations: &[Simulation]) -> Vec<Question> {
         };
         Cell::new(keys(simulation.sweep()), value)
     };
-    let of_query = |all: &[Simulation]| Question {
+    Question {
         cells: all.iter().map(cell).collect(),
         ..question(program, all[0].query(), all[0].text(), all[0].label(), all[0].sweep())
-    };
-    simulations.chunk_by(|a, b| a.query() == b.query()).map(of_query).collect()
-}
-
-fn check_view(report: &Report) -> Result<(), Failure> {
-    let has_words = |cell: &Cell| matches!(&cell.value, Value::Distribution(spread) if !spread.is_of_numbers());
-    match report.questions.iter().find(|question| question.cells.iter().any(has_words)) {
-        Some(question) => Err(lacks("--view", "numbers for outcomes", &question.text)),
-        None => Ok(()),
     }
 }
 

@@ -85,7 +85,7 @@ pub enum Solution {
 
 impl Solution {
     /// The chance or the certain value, if that is a number.
-    pub fn as_fraction(&self) -> Option<&crate::Fraction> {
+    pub fn as_fraction(&self) -> Option<&crate::exact::Fraction> {
         match self {
             Solution::Chance(Exact::Fraction(fraction)) | Solution::Value(Outcome::Number(fraction)) => Some(fraction),
             _ => None,

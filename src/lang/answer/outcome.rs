@@ -33,6 +33,15 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// With yes and no as 1 and 0.
+    pub(crate) fn plain(&self) -> Outcome {
+        match self {
+            Outcome::Truth(truth) => Outcome::Number(u32::from(*truth).into()),
+            Outcome::Tuple(parts) => Outcome::Tuple(parts.iter().map(Outcome::plain).collect()),
+            other => other.clone(),
+        }
+    }
+
     /// Whether `value` falls in the row that this heads.
     pub(crate) fn holds(&self, value: &Outcome) -> bool {
         match (self, value) {

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accumulators::accumulators;
+use super::orders::by_orders;
 use super::recipes::{CallGraph, mark_tails};
 use super::sink::{bind, bind_all};
-use super::wants::whole_variables;
+use super::wants::wants;
 use super::{Core, Node, Op, Place, Primitive, Recipe};
 use crate::dice::Face;
 use crate::error::Span;
 use crate::exact::Ratio;
 use crate::lang::syntax::tree::{
-    Binding, Comparison, End, Expr, ExprKind, Function, Operator, Statistic, Tree, VariableId, VariableKind,
+    Binding, Comparison, End, Expr, ExprKind, Function, Operator, Statistic, Test, Tree, VariableId, VariableKind,
 };
 use crate::stack::deep;
 
@@ -82,7 +83,7 @@ impl<'a> Lowering<'a> {
         }
         let roots: Vec<&Node> = roots.collect();
         let roots = roots.into_iter().chain(self.statistics.values().map(|body| &**body));
-        Core { whole: whole_variables(self.names.len(), &recipes, roots), recipes, names: self.names }
+        Core { wants: wants(self.names.len(), &recipes, roots), recipes, names: self.names }
     }
 
     /// Rolls `roll` once, for a body that may mention it many times.
@@ -235,6 +236,9 @@ impl<'a> Lowering<'a> {
             }
             Sum => return Node::new(Op::Sum, vec![self.number(&arguments[0])], span),
             Size if let Some(score) = self.score(&arguments[0]) => return score,
+            Size if let Some(rolls) = repeated(&arguments[0]) => {
+                return Node::primitive(Primitive::Repeats, vec![self.value(rolls)], span);
+            }
             Repeat => {
                 let die = Node::new(Op::DieOf, vec![self.number(&arguments[1])], arguments[1].span);
                 return Node::new(Op::Roll, vec![self.number(&arguments[0]), die], span);
@@ -264,39 +268,14 @@ pub(super) fn total(mut node: Node) -> Node {
     }
 }
 
-/// `min(a, b) >= 2` depends only on how each of `a` and `b` lies to 2. Asked that way, two counters that rise for
-/// ever need not be compared with each other.
-fn by_orders(sides: [Node; 2], comparison: Comparison) -> [Node; 2] {
-    fn copy(node: &Node) -> Option<Node> {
-        match &node.op {
-            Op::Constant(face) => Some(Node::constant(face.clone(), node.span)),
-            Op::Variable(variable) => Some(Node::new(Op::Variable(*variable), vec![], node.span)),
-            Op::Primitive(Primitive::Total) => copy(&node.parts[0]).map(total),
-            _ => None,
-        }
-    }
-    fn orders(mut node: Node, bound: &Node) -> Node {
-        let span = node.span;
-        let Op::Primitive(extreme @ Primitive::Extreme(_)) = &node.op else {
-            return Node::primitive(Primitive::Order, [node].into_iter().chain(copy(bound)).collect(), span);
-        };
-        let parts = std::mem::take(&mut node.parts).into_iter().map(|part| deep(|| orders(part, bound)));
-        Node::primitive(extreme.clone(), parts.collect(), span)
-    }
-    let fits = |extreme: &Node, bound: &Node| {
-        let is_number = !matches!(bound.op, Op::Constant(Face::Label(_)))
-            && !matches!(comparison, Comparison::In | Comparison::NotIn);
-        matches!(extreme.op, Op::Primitive(Primitive::Extreme(_)))
-            && !extreme.costly
-            && is_number
-            && copy(bound).is_some()
+/// The `r` of `keep(r, last(r))`.
+fn repeated(kept: &Expr) -> Option<&Expr> {
+    let ExprKind::Keep(rolls, test) = &kept.kind else { return None };
+    let Test::Compare(Comparison::Equal, Expr { kind: ExprKind::Function(Function::Last, of), .. }) = &**test else {
+        return None;
     };
-    let zero = |bound: &Node| Node::constant(Face::Number(Ratio::ZERO), bound.span);
-    match sides {
-        [extreme, bound] if fits(&extreme, &bound) => [orders(extreme, &bound), zero(&bound)],
-        [bound, extreme] if fits(&extreme, &bound) => [zero(&bound), orders(extreme, &bound)],
-        sides => sides,
-    }
+    matches!((&rolls.kind, &of[..]), (ExprKind::Variable(a), [Expr { kind: ExprKind::Variable(b), .. }]) if a == b)
+        .then_some(rolls)
 }
 
 /// `a and b` if `all`, or else `a or b`.

@@ -3,6 +3,7 @@
 mod accumulators;
 mod dice;
 mod lower;
+mod orders;
 mod recipes;
 mod sink;
 mod wants;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use lower::Lowering;
+pub use wants::Want;
 
 use super::syntax::tree::{Comparison, End, Explosion, Function, Operator, RecipeId, Statistic, VariableId};
 use crate::dice::Face;
@@ -21,8 +23,8 @@ use crate::stack::deep;
 pub struct Core {
     pub recipes: Vec<Recipe>,
     pub names: Vec<String>,
-    /// For each variable, whether some use reads its dice. The others need only their totals.
-    pub whole: Vec<bool>,
+    /// How much of each variable is ever read.
+    pub wants: Vec<Want>,
 }
 
 pub struct Recipe {
@@ -109,6 +111,8 @@ pub enum Primitive {
     Tuple,
     /// The total of the roll before the last, which takes fewer states than its dice do.
     PreviousTotal,
+    /// `count(r, last(r))`, for which it need not be known which faces have come up.
+    Repeats,
     Function(Function),
     /// The dice that pass any of the tests, or those that pass none.
     Keep(Vec<TestForm>, bool),

@@ -1,53 +1,79 @@
-//! Finds the variables whose dice are ever read one by one.
+//! Finds how much of each variable's value is ever read.
 
 use super::{Node, Op, Primitive, Recipe};
+use crate::lang::syntax::tree::Function::{Ends, Last, Previous, Streak};
 use crate::stack::deep;
 
-/// Who takes a value, and so decides whether its total would do: a variable, or after those a recipe's callers.
-type Taker = usize;
-
-struct Wants<'a> {
-    recipes: &'a [Recipe],
-    variables: usize,
-    /// For each taker, those whose values flow into it. The last taker always reads dice.
-    sources: Vec<Vec<Taker>>,
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Want {
+    Nothing,
+    Total,
+    Dice,
+    /// The order of an `until`'s rolls too.
+    Order,
 }
 
-pub fn whole_variables<'a>(
-    variables: usize,
+/// Who takes a value: an operation that reads it, or a variable or a recipe's callers, who may hand it on.
+#[derive(Clone, Copy)]
+enum Taker {
+    Reader(Want),
+    Name(usize),
+}
+
+/// Variables, and after them recipes, are names.
+struct Flows<'a> {
     recipes: &'a [Recipe],
-    roots: impl Iterator<Item = &'a Node>,
-) -> Vec<bool> {
-    let reader = variables + recipes.len();
-    let mut wants = Wants { recipes, variables, sources: vec![Vec::new(); reader + 1] };
-    roots.for_each(|root| wants.visit(root, None));
-    recipes.iter().zip(variables..).for_each(|(recipe, callers)| wants.visit(&recipe.body, Some(callers)));
-    let (mut whole, mut open) = (vec![false; reader + 1], vec![reader]);
-    while let Some(taker) = open.pop() {
-        whole[taker] = true;
-        open.append(&mut wants.sources[taker]);
+    variables: usize,
+    /// For each name, those whose values flow into it.
+    sources: Vec<Vec<usize>>,
+    read: Vec<(usize, Want)>,
+}
+
+pub fn wants<'a>(variables: usize, recipes: &'a [Recipe], roots: impl Iterator<Item = &'a Node>) -> Vec<Want> {
+    let names = variables + recipes.len();
+    let mut flows = Flows { recipes, variables, sources: vec![Vec::new(); names], read: Vec::new() };
+    roots.for_each(|root| flows.visit(root, Taker::Reader(Want::Total)));
+    recipes.iter().zip(variables..).for_each(|(recipe, callers)| flows.visit(&recipe.body, Taker::Name(callers)));
+    let mut wants = vec![Want::Nothing; names];
+    while let Some((name, want)) = flows.read.pop() {
+        if wants[name] < want {
+            wants[name] = want;
+            flows.read.extend(flows.sources[name].iter().map(|&source| (source, want)));
+        }
     }
-    whole.truncate(variables);
-    whole
+    wants.truncate(variables);
+    wants
 }
 
-impl Wants<'_> {
-    fn visit(&mut self, node: &Node, taker: Option<Taker>) {
-        match (&node.op, taker) {
-            (Op::Variable(variable), Some(taker)) => self.sources[taker].push(*variable),
-            (Op::Call(recipe, _), Some(taker)) => self.sources[taker].push(self.variables + recipe),
-            (Op::Until(_, condition), _) => self.visit(condition, None),
+impl Flows<'_> {
+    fn visit(&mut self, node: &Node, taker: Taker) {
+        match &node.op {
+            Op::Variable(variable) => self.take(*variable, taker),
+            Op::Call(recipe, _) => self.take(self.variables + recipe, taker),
+            Op::Until(_, condition) => self.visit(condition, Taker::Reader(Want::Total)),
             _ => {}
         }
         for (place, part) in node.parts.iter().enumerate() {
             let taker = match node.op {
                 _ if node.branches().contains(&place) => taker,
-                Op::Primitive(Primitive::Total | Primitive::Truth) => None,
-                Op::Let(variable) => Some(variable),
-                Op::Call(recipe, _) => Some(self.recipes[recipe].parameters[place]),
-                _ => Some(self.sources.len() - 1),
+                Op::Let(variable) => Taker::Name(variable),
+                Op::Call(recipe, _) => Taker::Name(self.recipes[recipe].parameters[place]),
+                Op::Primitive(Primitive::Total | Primitive::Truth) => Taker::Reader(Want::Total),
+                Op::Primitive(
+                    Primitive::PreviousTotal
+                    | Primitive::Repeats
+                    | Primitive::Function(Last | Previous | Streak | Ends),
+                ) => Taker::Reader(Want::Order),
+                _ => Taker::Reader(Want::Dice),
             };
             deep(|| self.visit(part, taker));
+        }
+    }
+
+    fn take(&mut self, name: usize, taker: Taker) {
+        match taker {
+            Taker::Reader(want) => self.read.push((name, want)),
+            Taker::Name(other) => self.sources[other].push(name),
         }
     }
 }

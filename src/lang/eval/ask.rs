@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::amount::{Amount, Quantity, Unknown};
 use super::question::{Flow, Halt, Measure, Question, Reply, Tally, Watch};
 use super::run::Run;
-use super::value::Value;
+use super::value::{Handful, Value, View};
 use super::world::{Rolls, Source, World};
 use crate::chain::Split;
 use crate::dice::{Face, Hand, Look, Reading, read_known, symbol_has_no_size};
@@ -62,8 +62,10 @@ impl World {
         }
     }
 
-    pub fn has_rule(&self, source: usize) -> bool {
-        matches!(&*self.sources()[source], Source::Live(_) | Source::Run(Run { rule: Some(_), .. }))
+    /// The run of an `until`, if these are all its rolls.
+    pub fn ordered(&self, handful: &Handful) -> Option<usize> {
+        let source = handful.as_view().filter(|view| **view == View::all(view.source))?.source;
+        matches!(&*self.sources()[source], Source::Live(_) | Source::Run(Run { ordered: true, .. })).then_some(source)
     }
 
     /// Whether every die that the hand may hold is a number.

@@ -113,13 +113,20 @@ impl Evaluator<'_> {
             return self.eval(node, &World::EMPTY);
         }
         let cases = self.eval(node, &world.with_frozen(world.len()))?;
-        self.observe(cases, |this, value, now| {
-            let value = match value {
-                _ if value.sources().iter().all(|&source| source >= world.len()) => value.clone(),
-                Value::Open(amount) => now.resolved(amount, |unknown| unknown.source < world.len())?.into(),
-                _ => Handful::known(this.members(&value.handful(), now)?).into(),
-            };
-            Ok(now.extract(&value))
+        self.set_apart(cases, world.len())
+    }
+
+    /// With what they show in place of the sources before `base`.
+    pub(super) fn set_apart(&mut self, cases: Cases, base: usize) -> Flow<Cases> {
+        self.observe(cases, |this, value, world| Ok(world.extract(&this.shown(value, base, world)?)))
+    }
+
+    fn shown(&mut self, value: &Value, base: usize, world: &World) -> Flow<Value> {
+        Ok(match value {
+            _ if value.sources().iter().all(|&source| source >= base) => value.clone(),
+            Value::Open(amount) => world.resolved(amount, |unknown| unknown.source < base)?.into(),
+            Value::Pending(pending) => pending.with_reward(self.shown(&pending.reward, base, world)?),
+            _ => Handful::known(self.members(&value.handful(), world)?).into(),
         })
     }
 }

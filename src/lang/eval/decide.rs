@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use super::amount::{Form, Quantity};
-use super::features::{Columns, Terms};
+use super::features::{Columns, Share};
 use super::question::{Flow, Halt, Question, Reply};
 use super::value::Shared;
 use super::world::{Source, World};
@@ -67,7 +67,7 @@ impl Evaluator<'_> {
         let parts = self.parts(world, &[form], false, tracked, &mut replies)?;
         let parts: Vec<&Machine> = parts.iter().map(|part| &part.machine).collect();
         if *how == Split::EXACT && self.reach(&parts)?.contains(&None) {
-            let error = Error::no_answer("this needs the very value of a total that has no bound");
+            let error = Error::not_exact("this needs the very value of a total that has no bound");
             return Err(error.with_help("compare it, or cap it with min(); or estimate it with --simulate").into());
         }
         let (machine, classes) = self.split(&parts, how)?;
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
             })
         };
         let columns: Vec<&Form> = forms.iter().chain(splits().rev().map(|fact| fact.0)).collect();
-        let mut own: Vec<Vec<Terms>> = vec![vec![Terms::new(); columns.len()]; world.len()];
+        let mut own: Vec<Vec<Share>> = vec![vec![Share::new(); columns.len()]; world.len()];
         for (column, form) in columns.iter().enumerate() {
             form.iter().for_each(|(it, factor)| own[it.source][column].push((it.quantity.clone(), factor.clone())));
         }
@@ -167,7 +167,7 @@ impl Evaluator<'_> {
     }
 
     /// The machine of several totals, whose columns weigh them by rank.
-    fn ranked(&mut self, group: &[(Arc<Machine>, u64)], columns: &[Terms]) -> Flow<Machine> {
+    fn ranked(&mut self, group: &[(Arc<Machine>, u64)], columns: &[Share]) -> Flow<Machine> {
         let count: usize = group.iter().map(|kind| kind.1 as usize).sum();
         let mut factors = vec![Gains::from_elem(Ratio::ZERO, columns.len()); count];
         for (column, terms) in columns.iter().enumerate() {
@@ -188,7 +188,7 @@ impl Evaluator<'_> {
         let sign = match self.reach(&group.iter().map(|kind| &*kind.0).collect::<Vec<_>>())? {
             [Some(_), _] => Ratio::ONE,
             [None, Some(_)] => Ratio::whole(-1),
-            _ => return Err(Error::no_answer("totals with no bound either way cannot be put in order exactly").into()),
+            _ => return Err(Error::not_exact("totals with no bound either way cannot be put in order exactly").into()),
         };
         if sign.is_negative() {
             factors.reverse();

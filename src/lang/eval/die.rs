@@ -9,6 +9,7 @@ use super::question::Flow;
 use super::value::{Case, Cases, Handful, Value};
 use super::world::World;
 use crate::chain::{Gains, Machine, Next};
+use crate::context::Context;
 use crate::dice::{Face, Test};
 use crate::error::{Error, Result};
 use crate::exact::{Odds, Ratio, Weight};
@@ -52,11 +53,23 @@ impl Die {
         ))
     }
 
-    /// Makes the roll again and again, for a stopping rule to end.
+    /// Makes the roll again and again, unless a stopping rule ends that.
     pub fn endless(roll: Cases) -> Die {
         let mut die = Die::of(roll);
         die.script.states[0][0].to = Next::State(0);
         die
+    }
+
+    /// Makes these rolls in turn.
+    pub fn replaying(rolls: Vec<Cases>, context: &Context) -> Result<Die> {
+        let steps = Vec::from_iter((0..rolls.len()).map(|roll| Machine::step(Ratio::ONE, making(roll))));
+        Ok(Die { rolls, script: Machine::in_turn(&steps, 1, context)? })
+    }
+
+    /// A die that never stops does no harm until it is rolled.
+    pub fn insist_on_stopping(&self) -> Result<()> {
+        let never = || Error::no_answer("every face matches, so this die never stops rolling");
+        self.script.always_stops().then_some(()).ok_or_else(never)
     }
 
     /// Its one roll, if it never makes more.
@@ -73,12 +86,12 @@ impl Evaluator<'_> {
             return Err(Error::bad_input(format!("a weight cannot be negative, but this has one of {weight}")));
         }
         let (weights, bottom) = Ratio::share_bottom(choices.iter().map(|choice| &choice.1));
-        choices.iter().for_each(|choice| self.assume(&choice.1, false));
+        choices.iter().for_each(|choice| self.formulas.assume(&choice.1, false));
         let odds = Odds::distinct(choices.into_iter().map(|choice| choice.0).zip(weights));
         if odds.total.is_zero() {
             return Err(Error::bad_input("the weights add up to 0, so nothing can come up"));
         }
-        self.assume(&Ratio::new(&odds.total, &bottom), true);
+        self.formulas.assume(&Ratio::new(&odds.total, &bottom), true);
         Ok(odds.simplified())
     }
 
@@ -156,7 +169,7 @@ impl Evaluator<'_> {
         if first.outcomes().all(|(matches, _)| !matches) {
             return Ok(Die::of(roll.clone()));
         } else if repeats && stops.is_none() {
-            return Err(Error::no_answer("every face matches, so this die never stops rolling").into());
+            return Ok(Die::endless(roll.clone()));
         }
         let after_match = match change {
             Change::Explode(Explosion::Compound, _) => self.compounded(fresh, test)?,

@@ -16,13 +16,13 @@ use crate::exact::{Map, Ratio};
 /// The totals that a run's machine is to gain.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Columns {
-    pub terms: Vec<Terms>,
+    pub terms: Vec<Share>,
     /// Whether there is just one, and only its mean is wanted.
     pub averaged: bool,
 }
 
 /// One source's share of a form.
-pub type Terms = Vec<(Quantity, Ratio)>;
+pub type Share = Vec<(Quantity, Ratio)>;
 
 /// One way for a roll to come up.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -185,7 +185,7 @@ pub fn trackers<'q>(questions: &'q [Question], sorts: &[Sort]) -> Flow<Vec<Track
         let nothing = Reply::Number(Ratio::ZERO);
         let reach = [steps.clone().all(|step| *step >= nothing), steps.clone().all(|step| *step <= nothing)];
         if !question.is_tracked() && !reach.contains(&true) && steps.any(|step| !matches!(step, Reply::Number(_))) {
-            return Err(Error::no_answer("this rule tests a total that goes up and down by steps of any size").into());
+            return Err(Error::not_exact("this rule tests a total that goes up and down by steps of any size").into());
         }
         Ok(Tracker { question, reach: reach.map(|is_bound| is_bound.then_some(Ratio::ZERO)) })
     };

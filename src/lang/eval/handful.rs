@@ -122,7 +122,7 @@ impl Evaluator<'_> {
         for View { source, test, .. } in handful.runs.iter().cloned() {
             let size = Amount::of(source, Quantity::Count(test.clone()));
             if cap.is_none() && !world.is_live(&size) && self.bounds(&size, world)?[1].is_none() {
-                let error = Error::no_answer("this needs every die of a handful that can be of any size");
+                let error = Error::not_exact("this needs every die of a handful that can be of any size");
                 return Err(error.with_help("keep some of them first, or estimate it with --simulate").into());
             }
             let tally = Tally { measure: Measure::Members, test, recent: None, cap };

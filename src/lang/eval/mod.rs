@@ -6,13 +6,14 @@
 
 mod amount;
 mod ask;
+mod call;
 mod cases;
 mod decide;
 mod die;
 mod explain;
 mod features;
+mod formulas;
 mod handful;
-mod independent;
 mod numbers;
 mod pending;
 mod primitive;
@@ -23,6 +24,7 @@ mod rolls;
 mod rows;
 mod run;
 mod select;
+mod shortcuts;
 mod statistic;
 mod totals;
 mod tracker;
@@ -32,50 +34,34 @@ mod world;
 
 use rustc_hash::FxHashMap;
 
-use super::core::{Core, Node, Op, Primitive};
+use super::core::{Core, Node, Op, Primitive, Want};
 use super::syntax::tree::VariableId;
 use crate::context::Context;
-use crate::exact::{Letter, Ratio};
+use crate::exact::Ratio;
 use crate::stack::deep;
-use crate::symbolic::{Alphabet, Meaning, Proviso, Step};
-use question::{Flow, Halt, Question};
-use recurrence::Generic;
-use recursion::Call;
+use explain::Explanation;
+use formulas::Formulas;
+use question::{Flow, Halt};
+use recursion::Calls;
 pub use rows::{Row, Rows};
-use value::{Case, Cases, Shared};
-pub use value::{Handful, Value};
-use world::{Source, World};
+use run::Rules;
+pub use statistic::Held;
+pub use value::Value;
+use value::{Case, Cases, Handful};
+use world::World;
 
 pub struct Evaluator<'a> {
     core: &'a Core,
     context: &'a Context,
     /// Each variable's present value.
     slots: Vec<Value>,
-    symbols: Vec<VariableId>,
     memo: FxHashMap<(usize, Vec<Value>, World), Cases>,
     /// Whether the present node may be reached again. If not, remembering it would only take room.
     repeating: bool,
-    /// Calls of recursive recipes. `None` marks those that are being worked out.
-    solved: FxHashMap<Call, Option<Cases>>,
-    /// How many of those wait for another, and how many recipes have been entered with unbounded arguments.
-    waiting: usize,
-    peeks: usize,
-    /// Whether a chain with a random start is being followed.
-    joined: bool,
-    /// What each stopping rule has been found to ask.
-    rule_questions: FxHashMap<Shared<Source>, Vec<Question>>,
-    /// The recurrence that is being written down.
-    generic: Option<Generic>,
-    /// How many evaluators this one works for.
-    nested: usize,
-    pub alphabet: Alphabet,
-    pub provisos: Vec<Proviso>,
-    pub steps: Vec<Step>,
-    /// The steps to a variance, which are told only if it is used.
-    variance_steps: Vec<Step>,
-    chains_explained: usize,
-    /// Whether a recurrence has been solved.
-    pub derived: bool,
+    calls: Calls,
+    rules: Rules,
+    pub formulas: Formulas,
+    pub explanation: Explanation,
 }
 
 impl<'a> Evaluator<'a> {
@@ -86,37 +72,11 @@ impl<'a> Evaluator<'a> {
             slots: vec![Value::Rejected; core.names.len()],
             memo: FxHashMap::default(),
             repeating: false,
-            solved: FxHashMap::default(),
-            rule_questions: FxHashMap::default(),
-            generic: None,
-            alphabet: Alphabet::default(),
-            steps: Vec::new(),
-            derived: false,
-            symbols: Vec::new(),
-            waiting: 0,
-            peeks: 0,
-            joined: false,
-            nested: 0,
-            provisos: Vec::new(),
-            variance_steps: Vec::new(),
-            chains_explained: 0,
+            calls: Calls::default(),
+            rules: Rules::default(),
+            formulas: Formulas::default(),
+            explanation: Explanation::default(),
         }
-    }
-
-    /// A symbol without a value stays a letter.
-    pub fn declare(&mut self, symbol: VariableId, value: Option<Ratio>) {
-        let letter = Meaning::Symbol { name: self.core.names[symbol].clone(), whole: false };
-        self.slots[symbol] = value.unwrap_or_else(|| self.alphabet.atom(letter)).into();
-        self.symbols.push(symbol);
-    }
-
-    pub fn letter_of(&self, symbol: VariableId) -> Option<Letter> {
-        self.slots[symbol].as_number()?.last_letter()
-    }
-
-    /// Notes that a weight in letters is taken not to be negative.
-    fn assume(&mut self, weight: &Ratio, nonzero: bool) {
-        self.provisos.extend((!weight.is_number()).then(|| Proviso::weight(weight.clone(), nonzero)));
     }
 
     pub fn set(&mut self, variable: VariableId, value: Value) {
@@ -232,7 +192,7 @@ impl<'a> Evaluator<'a> {
                 let arguments = self.operands(parts.len(), world, |this, place, world| {
                     this.eval_for(parameters[place], &parts[place], world)
                 })?;
-                self.calls(*recipe, arguments, *place, world)
+                self.call_each(*recipe, arguments, *place, world)
             }
             Op::Statistic(statistic, body) => self.settle(world, &mut |this, world| {
                 Ok(Value::from(this.statistic(*statistic, body, world)?).certain(world))
@@ -240,14 +200,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The value to bind to `variable`: just the total, unless its dice are read.
+    /// As much of the value as `variable` is read for.
     fn eval_for(&mut self, variable: VariableId, node: &Node, world: &World) -> Flow<Cases> {
         let cases = self.eval(node, world)?;
-        if self.core.whole[variable] || !cases.outcomes().any(|case| matches!(case.value, Value::Handful(_))) {
-            return Ok(cases);
-        }
-        let totals = self.totals(cases)?;
-        self.tidy(totals, world.len())
+        let has_dice = cases.outcomes().any(|case| matches!(case.value, Value::Handful(_)));
+        let cases = match self.core.wants[variable] {
+            Want::Nothing => cases.map(|case| Value::from(Ratio::ZERO).within(&case.world)),
+            Want::Total if has_dice => self.totals(cases)?,
+            _ => return Ok(cases),
+        };
+        self.tidy(cases, world.len())
     }
 
     fn totals(&mut self, cases: Cases) -> Flow<Cases> {

@@ -78,8 +78,8 @@ impl Evaluator<'_> {
         let exponent =
             if alternates { world.remainder(exponent, &Ratio::whole(2))? } else { world.exactly(exponent)? };
         if !exponent.is_number() {
-            self.alphabet.mark_whole(&exponent);
-            return Ok(self.alphabet.power(&world.exactly(base)?, &exponent).into());
+            self.formulas.alphabet.mark_whole(&exponent);
+            return Ok(self.formulas.alphabet.power(&world.exactly(base)?, &exponent).into());
         }
         if !exponent.is_whole() {
             let message = format!("an exponent must be a whole number, not {}", Face::Number(exponent));
@@ -135,7 +135,7 @@ impl Evaluator<'_> {
             return Ok(equal == (comparison == Comparison::Equal));
         }
         let difference = a.amount()?.plus(&b.amount()?, &Ratio::whole(-1));
-        match &mut self.generic {
+        match &mut self.formulas.generic {
             Some(generic) if difference.terms.is_empty() && !difference.constant.is_number() => {
                 Ok(generic.compare(comparison, &difference.constant)?)
             }

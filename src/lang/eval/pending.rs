@@ -1,9 +1,9 @@
 //! Calls that have been put off, and what is to be done with their results.
 
 use super::Evaluator;
+use super::call::Call;
 use super::numbers::{add, negate};
 use super::question::Flow;
-use super::recursion::Call;
 use super::value::Value;
 use super::world::World;
 use crate::error::{Error, Result};
@@ -91,7 +91,7 @@ impl Pending {
 }
 
 pub fn needs_itself(subject: &str) -> Error {
-    Error::no_answer(format!("{subject} needs its own result, so the answer need not be a fraction")).with_help(
+    Error::not_exact(format!("{subject} needs its own result, so the answer need not be a fraction")).with_help(
         "a recipe may lead back to the same arguments once, as its last step or in a sum; --simulate estimates the rest",
     )
 }

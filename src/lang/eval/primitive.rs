@@ -65,6 +65,7 @@ impl Evaluator<'_> {
                 Ratio::whole(holds(Comparison::Greater)? - holds(Comparison::Less)?).into()
             }
             (Primitive::PreviousTotal, [rolls]) => previous(ordered(&rolls.handful(), world)?, false, world)?,
+            (Primitive::Repeats, [rolls]) => gauge(ordered(&rolls.handful(), world)?, Measure::Repeats),
             (Primitive::Extreme(end), [a, b]) => self.extreme(*end, a, b, world)?,
             (Primitive::Tuple, parts) => tuple(parts.iter().map(|part| world.face(part)).collect::<Flow<_>>()?)?,
             (Primitive::Function(function), _) => self.function(*function, operands, world)?,
@@ -190,10 +191,8 @@ fn tuple(parts: Vec<Face>) -> Result<Value> {
     Ok(Value::Plain(tuple))
 }
 
-/// The run of an `until`, of which these are all the rolls.
 fn ordered(handful: &Handful, world: &World) -> Result<usize> {
-    let whole = handful.as_view().filter(|view| **view == View::all(view.source) && world.has_rule(view.source));
-    Ok(whole.ok_or_else(|| Error::bad_input("only the rolls of an `until` have an order"))?.source)
+    world.ordered(handful).ok_or_else(|| Error::bad_input("only the rolls of an `until` have an order"))
 }
 
 fn previous(source: usize, dice: bool, world: &World) -> Flow<Value> {
@@ -207,6 +206,10 @@ fn previous(source: usize, dice: bool, world: &World) -> Flow<Value> {
     }
 }
 
+fn gauge(source: usize, measure: Measure) -> Value {
+    Amount::of(source, Quantity::Gauge(Tally { measure, test: Test::all([]), recent: None, cap: None })).into()
+}
+
 /// The functions that read the order of an `until`'s rolls.
 fn in_order(function: Function, source: usize, operands: &[Value], world: &World) -> Flow<Value> {
     Ok(match (function, operands) {
@@ -217,10 +220,7 @@ fn in_order(function: Function, source: usize, operands: &[Value], world: &World
             count => Handful::from(View { recent: Some(count as usize), ..View::all(source) }).into(),
         },
         (Function::Previous, _) => previous(source, world.rolls(source) != Some(Rolls::Bare), world)?,
-        (Function::Streak, _) => {
-            let tally = Tally { measure: Measure::Streak, test: Test::all([]), recent: None, cap: None };
-            Amount::of(source, Quantity::Gauge(tally)).into()
-        }
+        (Function::Streak, _) => gauge(source, Measure::Streak),
         (_, pattern) => {
             let pattern = pattern.iter().map(|roll| Ok(world.face(roll)?.member())).collect::<Flow<_>>()?;
             (!world.watch(source, Watch::Ends(pattern))?.number().is_zero()).into()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::amount::{Form, Quantity, Unknown};
-use super::recursion::Call;
+use super::call::Call;
 use crate::chain::{Class, Split};
 use crate::dice::{Face, Hand, Look, Members, Seen, Test};
 use crate::error::Error;
@@ -31,7 +31,7 @@ impl Halt {
     pub fn into_error(self) -> Error {
         match self {
             Halt::Fail(error) => error,
-            _ => Error::no_answer("this depends on an earlier roll in a way that cannot be followed"),
+            _ => Error::not_exact("this depends on an earlier roll in a way that cannot be followed"),
         }
     }
 }
@@ -82,6 +82,8 @@ pub enum Measure {
     Distinct,
     LargestSet,
     Streak,
+    /// How often the latest roll's face has come up.
+    Repeats,
     Members,
 }
 

@@ -7,8 +7,10 @@ use std::cmp::Ordering;
 
 use super::Evaluator;
 use super::amount::{Amount, Quantity};
+use super::call::Call;
+use super::explain::Explanation;
+use super::formulas::Formulas;
 use super::question::{Flow, Halt};
-use super::recursion::Call;
 use super::value::{Case, Cases, Value};
 use super::world::{Source, World};
 use crate::dice::{Face, symbol_has_no_size};
@@ -83,36 +85,37 @@ impl<'a> Evaluator<'a> {
     /// What a call gives while a recurrence that it belongs to is being written down.
     pub(super) fn generic_call(&mut self, call: &Call) -> Flow<Option<Cases>> {
         let cycle = |call: &Call| self.core.recipes[call.recipe].cycle;
-        let Some(generic) = self.generic.as_ref().filter(|generic| cycle(&generic.call) == cycle(call)) else {
+        let Some(generic) = self.formulas.generic.as_ref().filter(|generic| cycle(&generic.call) == cycle(call)) else {
             return Ok(None);
         };
         let k = Ratio::letter(generic.counter);
         if let Some(back) = [k.clone(), k - Ratio::ONE].into_iter().position(|k| generic.at(k) == *call) {
             return Ok(Some(generic.results.get(back).ok_or_else(|| unsolvable("it has no base case"))?.clone()));
         }
-        if call.recipe == generic.call.recipe || self.nested > MOST_NESTED {
+        if call.recipe == generic.call.recipe || self.formulas.nested > MOST_NESTED {
             return Err(unsolvable(&format!("`{}` calls `{}`", self.name_of(&generic.call), self.name_of(call))).into());
         }
-        self.fork(self.generic.clone(), |this| this.enter(call.recipe, call.arguments.clone(), &World::EMPTY)).map(Some)
+        self.fork(self.formulas.generic.clone(), |this| this.body(call)).map(Some)
     }
 
     /// `None` if no argument is a symbol.
     pub(super) fn derive(&mut self, call: &Call) -> Option<Flow<Cases>> {
         let mut failure = None;
         for (place, argument) in call.arguments.iter().enumerate() {
-            let Some(target) = argument.as_number().filter(|it| !it.is_number() && self.nested < MOST_NESTED) else {
+            let Some(target) = argument.as_number().filter(|it| !it.is_number() && self.formulas.nested < MOST_NESTED)
+            else {
                 continue;
             };
-            let before = (self.alphabet.clone(), self.steps.len(), self.provisos.len());
+            let before = (self.formulas.alphabet.clone(), self.explanation.steps.len(), self.formulas.provisos.len());
             match self.derive_in(call, place, target) {
-                Err(Halt::Fail(error)) if error.kind() == ErrorKind::NoAnswer => {
-                    let is_vague = error.message() == symbol_has_no_size().message();
+                Err(Halt::Fail(error)) if error.is_unanswerable() => {
+                    let is_vague = error.kind() == ErrorKind::NeedsNumber;
                     let vague = || unsolvable("a symbol is used as a size, or compared with more than a number");
                     failure = if is_vague { failure.or(Some(vague())) } else { Some(error) };
                     // Letters stay, since remembered results may hold them.
-                    self.alphabet.meanings[..before.0.meanings.len()].clone_from_slice(&before.0.meanings);
-                    self.steps.truncate(before.1);
-                    self.provisos.truncate(before.2);
+                    self.formulas.alphabet.meanings[..before.0.meanings.len()].clone_from_slice(&before.0.meanings);
+                    self.explanation.steps.truncate(before.1);
+                    self.formulas.provisos.truncate(before.2);
                 }
                 result => return Some(result),
             }
@@ -121,28 +124,29 @@ impl<'a> Evaluator<'a> {
     }
 
     fn derive_in(&mut self, call: &Call, place: usize, target: &Ratio) -> Flow<Cases> {
-        self.alphabet.mark_whole(target);
-        let counter = self.alphabet.counter(&self.core.names[self.core.recipes[call.recipe].parameters[place]]);
+        self.formulas.alphabet.mark_whole(target);
+        let counter =
+            self.formulas.alphabet.counter(&self.core.names[self.core.recipes[call.recipe].parameters[place]]);
         let mut generic = Generic { call: call.clone(), place, counter, base: None, results: vec![] };
         generic.call = generic.at(Ratio::letter(counter));
-        let (steps, provisos) = (self.steps.len(), self.provisos.len());
+        let (steps, provisos) = (self.explanation.steps.len(), self.formulas.provisos.len());
         // This runs only as far as the first call, and so finds the base case.
         let probe = self.step_of(&mut generic, vec![]);
         loop {
             let Some(base) = generic.base.clone() else {
                 return Err(probe.err().unwrap_or(unsolvable("it has no base case").into()));
             };
-            self.steps.truncate(steps);
-            self.provisos.truncate(provisos);
+            self.explanation.steps.truncate(steps);
+            self.formulas.provisos.truncate(provisos);
             let result = self.solve_from(&mut generic, &base, target);
             if generic.base.as_ref() == Some(&base) {
                 let (result, first) = (result?, &base + Ratio::ONE);
-                self.provisos[provisos..]
+                self.formulas.provisos[provisos..]
                     .iter_mut()
                     .for_each(|it| it.over.push((counter, first.clone(), target.clone())));
-                self.provisos.push(Proviso::count(target - &base));
+                self.formulas.provisos.push(Proviso::count(target - &base));
                 self.confirm(call, target, &base, &result)?;
-                self.derived = true;
+                self.formulas.derived = true;
                 return Ok(result);
             }
         }
@@ -151,24 +155,33 @@ impl<'a> Evaluator<'a> {
     /// The body at k, where the calls give `results`.
     fn step_of(&mut self, generic: &mut Generic, results: Vec<Cases>) -> Flow<Cases> {
         self.fork(Some(Generic { results, ..generic.clone() }), |this| {
-            let cases = this.enter(generic.call.recipe, generic.call.arguments.clone(), &World::EMPTY);
-            generic.base = this.generic.take().and_then(|it| it.base);
+            let cases = this.body(&generic.call);
+            generic.base = this.formulas.generic.take().and_then(|it| it.base);
             this.totals(cases?)
         })
     }
 
     /// Works with nothing remembered, since that would hold for other letters or values.
     fn fork<T>(&mut self, generic: Option<Generic>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let mut inner = Evaluator { generic, nested: self.nested + 1, ..Evaluator::new(self.core, self.context) };
-        (inner.slots, inner.symbols, inner.alphabet) =
-            (self.slots.clone(), self.symbols.clone(), self.alphabet.clone());
-        inner.chains_explained = usize::MAX;
+        let Formulas { alphabet, symbols, nested, .. } = &self.formulas;
+        let mut inner = Evaluator {
+            slots: self.slots.clone(),
+            formulas: Formulas {
+                alphabet: alphabet.clone(),
+                symbols: symbols.clone(),
+                generic,
+                nested: nested + 1,
+                ..Formulas::default()
+            },
+            explanation: Explanation::unread(),
+            ..Evaluator::new(self.core, self.context)
+        };
         let result = work(&mut inner);
-        if let (Some(own), Some(other)) = (&mut self.generic, inner.generic) {
+        if let (Some(own), Some(other)) = (&mut self.formulas.generic, inner.formulas.generic) {
             own.base = own.base.take().max(other.base);
         }
-        self.alphabet = inner.alphabet;
-        self.provisos.append(&mut inner.provisos);
+        self.formulas.alphabet = inner.formulas.alphabet;
+        self.formulas.provisos.append(&mut inner.formulas.provisos);
         result
     }
 
@@ -188,7 +201,8 @@ impl<'a> Evaluator<'a> {
         let is_fixed = |case: &Case| matches!(&case.value, Value::Plain(face) if !face.is_symbolic());
         while outcomes.len() <= MOST_OUTCOMES && outcomes.iter().all(is_fixed) {
             outcomes.sort_by_key(|case| case.value != true.into());
-            let unknowns: Vec<[Ratio; 2]> = outcomes.iter().skip(1).map(|_| self.alphabet.unknowns()).collect();
+            let unknowns: Vec<[Ratio; 2]> =
+                outcomes.iter().skip(1).map(|_| self.formulas.alphabet.unknowns()).collect();
             let results =
                 [0, 1].map(|back| with_chances(&outcomes, &Vec::from_iter(unknowns.iter().map(|it| it[back].clone()))));
             let step = self.step_of(generic, results.into())?;
@@ -206,7 +220,7 @@ impl<'a> Evaluator<'a> {
                 return Ok(with_chances(&outcomes, &chances));
             }
         }
-        let (means, mean) = (self.alphabet.unknowns(), self.mean_power(&first, 1)?);
+        let (means, mean) = (self.formulas.alphabet.unknowns(), self.mean_power(&first, 1)?);
         if first.only().is_some_and(|case| case.world.is_empty())
             && let Ok(step) =
                 self.step_of(generic, means.iter().map(|it| Value::from(it.clone()).certain(&World::EMPTY)).collect())
@@ -216,34 +230,36 @@ impl<'a> Evaluator<'a> {
                 Value::from(self.unroll(&equation(call, &means, value.clone(), mean), target)?).certain(&World::EMPTY)
             );
         }
-        let variances = self.alphabet.unknowns();
+        let variances = self.formulas.alphabet.unknowns();
         let step = self
             .step_of(generic, [0, 1].map(|back| summary(means[back].clone(), Some(variances[back].clone()))).into())?;
         let of_mean = equation(format!("the mean of {call}"), &means, self.mean_power(&step, 1)?, mean);
-        let (mean, steps) = (self.unroll(&of_mean, target)?, self.steps.len());
+        let (mean, steps) = (self.unroll(&of_mean, target)?, self.explanation.steps.len());
         let variance = self.variance(&step).and_then(|value| {
             let of_variance = equation(format!("the variance of {call}"), &variances, value, self.variance(&first)?);
-            let of_variance = self.alphabet.given(of_variance, &of_mean).ok_or_else(|| unsolvable(""))?;
+            let of_variance = self.formulas.alphabet.given(of_variance, &of_mean).ok_or_else(|| unsolvable(""))?;
             self.unroll(&of_variance, target)
         });
-        self.variance_steps = self.steps.split_off(steps);
+        self.explanation.variance_steps = self.explanation.steps.split_off(steps);
         self.context.check()?;
         Ok(summary(mean, variance.ok()))
     }
 
     fn unroll(&mut self, equation: &Equation, target: &Ratio) -> Flow<Ratio> {
-        let recurrence = self.alphabet.recurrence(equation, &mut self.steps, &mut self.provisos);
+        let recurrence =
+            self.formulas.alphabet.recurrence(equation, &mut self.explanation.steps, &mut self.formulas.provisos);
         let recurrence =
             recurrence.ok_or_else(|| unsolvable(&format!("{} does not depend linearly on itself", equation.what)))?;
-        Ok(self.alphabet.solve(&recurrence, target, &mut self.steps))
+        Ok(self.formulas.alphabet.solve(&recurrence, target, &mut self.explanation.steps))
     }
 
     /// Holds the formula against the numeric solver.
     fn confirm(&mut self, call: &Call, target: &Ratio, base: &Ratio, formula: &Cases) -> Flow<()> {
-        let letters = 0..self.alphabet.meanings.len();
-        let letters: Vec<Letter> =
-            letters.filter(|&it| self.alphabet.name(it).is_some() && self.alphabet.depends_on(target, it)).collect();
-        let (mut checked, mut failure, provisos) = (Vec::new(), None, self.provisos.len());
+        let letters = 0..self.formulas.alphabet.meanings.len();
+        let letters: Vec<Letter> = letters
+            .filter(|&it| self.formulas.alphabet.name(it).is_some() && self.formulas.alphabet.depends_on(target, it))
+            .collect();
+        let (mut checked, mut failure, provisos) = (Vec::new(), None, self.formulas.provisos.len());
         for value in (1..=3 * CHECKS as i64).map(|step| base.clone().max(Ratio::ZERO) + Ratio::whole(step)) {
             let values: Vec<(Letter, Ratio)> = letters.iter().map(|&letter| (letter, value.clone())).collect();
             match self.fork(None, |this| this.agrees_at(call, target, base, formula, &values)) {
@@ -258,12 +274,13 @@ impl<'a> Evaluator<'a> {
                 break;
             }
         }
-        self.provisos.truncate(provisos);
+        self.formulas.provisos.truncate(provisos);
         if checked.is_empty() {
             return Err(failure.unwrap_or_else(|| unsolvable("there is no value to check it at")).into());
         }
-        let names = letters.iter().filter_map(|&letter| self.alphabet.name(letter).cloned()).collect::<Vec<_>>();
-        self.steps.push(Step::say(format!(
+        let names =
+            letters.iter().filter_map(|&letter| self.formulas.alphabet.name(letter).cloned()).collect::<Vec<_>>();
+        self.explanation.steps.push(Step::say(format!(
             "The numeric solver agrees at {} = {}.",
             names.join(" = "),
             checked.join(", ")
@@ -280,14 +297,14 @@ impl<'a> Evaluator<'a> {
         formula: &Cases,
         values: &[(Letter, Ratio)],
     ) -> Flow<Option<bool>> {
-        let (alphabet, context) = (self.alphabet.clone(), self.context);
+        let (alphabet, context) = (self.formulas.alphabet.clone(), self.context);
         let at = |ratio: &Ratio| alphabet.evaluate(ratio, values, context);
         let fixed = |value: &Value| value.as_number().map_or(Ok(value.clone()), |it| at(it).map(Value::from));
         if !at(target)?.is_whole() || at(target)? < *base {
             return Ok(None);
         }
         self.slots = self.slots.iter().map(fixed).collect::<Result<_>>()?;
-        let call = Call { recipe: call.recipe, arguments: call.arguments.iter().map(fixed).collect::<Result<_>>()? };
+        let call = Call { arguments: call.arguments.iter().map(fixed).collect::<Result<_>>()?, ..call.clone() };
         let numeric = self.result(&call, true).and_then(|cases| self.totals(cases))?;
         if let Some(Source::Summary(mean, variance)) =
             formula.only().and_then(|case| case.world.sources().first()).map(|it| &**it)

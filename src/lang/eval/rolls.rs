@@ -28,12 +28,13 @@ impl Evaluator<'_> {
             && let count = world.linear(count)?
             && let [Some(_), None] = self.bounds(&count, world)?
         {
+            die.insist_on_stopping()?;
             // Nothing else sees this count, so each step that adds to it can roll that many dice there and then.
             let (least, steps) = self.machine_of(&count, world)?.rising(self.context)?;
             let dice = |count: &Ratio| Machine::in_turn((0..number(count)?).map(|_| &die.script), 1, self.context);
             let more = steps.spliced(self.context, |gains: &Gains| dice(&gains[0]).map(Some))?;
             let script = Machine::in_turn([&dice(&least)?, &more], 1, self.context)?;
-            return Ok(Odds::certain(world.with_run(Die { rolls: die.rolls.clone(), script })));
+            return Ok(Odds::certain(world.with_run(Die { rolls: die.rolls.clone(), script }, false)));
         }
         Ok(Odds::certain(self.roll_so_many(number(&world.number(count)?)?, die, world)?))
     }
@@ -42,6 +43,7 @@ impl Evaluator<'_> {
         if count == 0 {
             return Ok(Value::from(Handful::known(vec![])).within(world));
         }
+        die.insist_on_stopping()?;
         if let Some(roll) = die.single() {
             let roll = self.finite_where_bounded(roll.clone())?;
             if roll.outcomes().all(|case| matches!(case.value, Value::Plain(_))) {
@@ -57,7 +59,7 @@ impl Evaluator<'_> {
         }
         self.context.reserve(BYTES_A_TOTAL * u128::from(count), "this many dice")?;
         let script = Machine::in_turn((0..count).map(|_| &die.script), 1, self.context)?;
-        Ok(world.with_run(Die { rolls: die.rolls.clone(), script }))
+        Ok(world.with_run(Die { rolls: die.rolls.clone(), script }, false))
     }
 
     pub(super) fn draw(&mut self, cards: &Value, deck: &Handful, world: &World) -> Flow<Cases> {
@@ -133,8 +135,8 @@ impl World {
             .within(&self.with_source(Source::Totals(group)))
     }
 
-    fn with_run(&self, die: Die) -> Case {
-        let run = Run { rolls: Rolls::of(&die), die, rule: None };
+    pub fn with_run(&self, die: Die, ordered: bool) -> Case {
+        let run = Run { rolls: Rolls::of(&die), die, rule: None, ordered };
         Value::from(Handful::from(View::all(self.len()))).within(&self.with_source(Source::Run(run)))
     }
 }

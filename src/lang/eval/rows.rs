@@ -1,5 +1,7 @@
 //! From a query's cases to the rows of its answer. An unbounded total gets exact rows, and one for all the rest.
 
+use rustc_hash::FxHashSet;
+
 use super::Evaluator;
 use super::question::{Flow, Reply};
 use super::statistic::accepted;
@@ -32,19 +34,14 @@ pub struct Rows {
 
 impl Evaluator<'_> {
     pub fn rows(&mut self, node: &Node) -> Result<Rows> {
-        (self.steps, self.chains_explained) = (Vec::new(), 0);
+        self.explanation.restart();
         let rows = self.eval(node, &World::EMPTY).and_then(|cases| self.tabulate(accepted(cases)?));
+        let rows = rows.and_then(|rows| self.follow_unread().map(|()| rows));
         rows.map_err(|halt| halt.into_error().at(node.span))
     }
 
-    fn tabulate(&mut self, mut cases: Cases) -> Flow<Rows> {
-        if cases.outcomes().any(|case| case.value.is_numeric())
-            && cases.outcomes().any(|case| case.value.truth().is_ok())
-        {
-            cases = cases.map(|case| {
-                case.value.truth().map_or(case.value, |it| Ratio::whole(it.into()).into()).within(&case.world)
-            });
-        }
+    fn tabulate(&mut self, cases: Cases) -> Flow<Rows> {
+        let mut cases = with_truths_as_numbers(cases);
         if cases.outcomes().any(|case| !case.world.is_empty()) {
             cases = self.read(cases, |_, value, world| match value {
                 Value::Open(amount) => Ok(world.linear(amount)?.into()),
@@ -90,6 +87,38 @@ impl Evaluator<'_> {
             reach = &reach + &reach;
         }
     }
+}
+
+/// Where a value, or a part of a tuple, is sometimes a number, its yes and no are the numbers 1 and 0.
+fn with_truths_as_numbers(cases: Cases) -> Cases {
+    /// Calls `change` on each innermost part, with its path through the tuples.
+    fn changed(face: &Face, path: &mut Vec<usize>, change: &mut impl FnMut(&Face, &[usize]) -> Face) -> Face {
+        let Face::Tuple(parts) = face else { return change(face, path) };
+        let part = |(place, part)| {
+            path.push(place);
+            let part = changed(part, path, change);
+            path.pop();
+            part
+        };
+        Face::Tuple(parts.iter().enumerate().map(part).collect())
+    }
+    if cases.outcomes().all(|case| case.value.is_numeric()) {
+        return cases;
+    }
+    let mut numeric: FxHashSet<Vec<usize>> = FxHashSet::default();
+    for case in cases.outcomes() {
+        let face = if let Value::Plain(face) = &case.value { face } else { &Face::Number(Ratio::ZERO) };
+        changed(face, &mut Vec::new(), &mut |part, path| {
+            numeric.extend((matches!(part, Face::Number(_)) && !numeric.contains(path)).then(|| path.to_vec()));
+            part.clone()
+        });
+    }
+    cases.map(|case| {
+        let Value::Plain(face) = &case.value else { return case };
+        let mut change =
+            |part: &Face, path: &[usize]| if numeric.contains(path) { part.member() } else { part.clone() };
+        Value::Plain(changed(face, &mut Vec::new(), &mut change)).within(&case.world)
+    })
 }
 
 /// The least power of two whose square is the variance or more.

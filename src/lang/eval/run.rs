@@ -6,7 +6,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use indexmap::map::Entry;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::smallvec;
 
 use super::Evaluator;
@@ -29,6 +31,8 @@ pub struct Run {
     pub rolls: Rolls,
     pub die: Die,
     pub rule: Option<Rule>,
+    /// Whether they are the rolls of an `until`.
+    pub ordered: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -56,6 +60,15 @@ impl Hash for Condition {
     }
 }
 
+/// The runs that have a stopping rule.
+#[derive(Default)]
+pub struct Rules {
+    /// What each rule has been found to ask.
+    questions: FxHashMap<Shared<Source>, Vec<Question>>,
+    /// Those that had not been followed when they were made.
+    unread: IndexSet<Shared<Source>, FxBuildHasher>,
+}
+
 /// A run's machine, and the replies at each of its exits.
 pub type Followed = (Shared<Machine>, Vec<Vec<Reply>>);
 
@@ -68,7 +81,7 @@ impl Evaluator<'_> {
         world: &World,
     ) -> Flow<Cases> {
         let die = Die::endless(self.apart(&node.parts[0], world)?);
-        let mut names: Vec<VariableId> = condition.free.iter().chain(&self.symbols).copied().collect();
+        let mut names: Vec<VariableId> = condition.free.iter().chain(&self.formulas.symbols).copied().collect();
         names.retain(|&name| name != variable);
         let mut values: Vec<Value> = names.iter().map(|&name| self.slots[name].clone()).collect();
         let looks_out = values.iter().any(|value| !value.sources().is_empty());
@@ -77,12 +90,24 @@ impl Evaluator<'_> {
         values.push(Handful::from(View::all(outer.len())).into());
         let inner = outer.with_source(Source::Live(rolls)).with_frozen(outer.len() + 1);
         let rule = Some(Rule { condition: Condition(condition.clone()), names, values, world: inner });
-        let source = Shared::from(Source::Run(Run { rolls, die, rule }));
+        let source = Shared::from(Source::Run(Run { rolls, die, rule, ordered: true }));
         if looks_out {
             // What the rule asks about earlier rolls must be settled while they can still be split on.
             self.follow(&source, &[], &Columns::default())?;
+        } else {
+            self.rules.unread.insert(source.clone());
         }
         Ok(Value::from(Handful::from(View::all(world.len()))).certain(&world.with_source(source)))
+    }
+
+    /// A run that nothing has read may still hold an error, or never stop.
+    pub(super) fn follow_unread(&mut self) -> Flow<()> {
+        while let Some(source) = self.rules.unread.pop() {
+            if !self.rules.questions.contains_key(&source) {
+                self.follow(&source, &[], &Columns::default())?;
+            }
+        }
+        Ok(())
     }
 
     /// The machine that gains `columns`, with an exit for each combination of replies to `watched`.
@@ -95,10 +120,10 @@ impl Evaluator<'_> {
         let Source::Run(run) = &**source else { unreachable!("only runs are followed") };
         let Some(rule) = &run.rule else { return self.explore(run, 0, watched, columns) };
         loop {
-            let asked = self.rule_questions.entry(source.clone()).or_default().clone();
+            let asked = self.rules.questions.entry(source.clone()).or_default().clone();
             match self.explore(run, asked.len(), &[&asked, watched].concat(), columns) {
                 Err(Halt::Ask(question)) if question.sources()[0] == rule.world.len() - 1 => {
-                    self.rule_questions.insert(source.clone(), widened(asked, question.renumbered(&|_| 0)));
+                    self.rules.questions.insert(source.clone(), widened(asked, question.renumbered(&|_| 0)));
                 }
                 Err(Halt::Fail(error)) => return Err(error.at(rule.condition.0.span).into()),
                 result => return result,
@@ -134,7 +159,8 @@ impl Evaluator<'_> {
                     continue;
                 };
                 for (next, variant, chance) in watcher.after(state, roll)? {
-                    let (stop, chance, [on, off]) = (chance_to_stop(&next)?, chance * &edge.chance, &variant.tolls);
+                    let stop = if let Next::Exit(_) = edge.to { Ratio::ONE } else { chance_to_stop(&next)? };
+                    let (chance, [on, off]) = (chance * &edge.chance, &variant.tolls);
                     if !stop.is_zero() {
                         off.pay(moves, &chance * &stop, exit(&next));
                     }
@@ -149,7 +175,7 @@ impl Evaluator<'_> {
         let explored = Machine::explore(watcher.start(), columns.terms.len(), context, moves_from, growth)?;
         self.insist_on_stopping(&explored.machine, "these rolls")?;
         let name = |state: &State| format!("[{}]", watcher.describe(state));
-        self.explain_chain("The rolls make", &explored, name, |_| "[stop]".into());
+        self.explanation.chain("The rolls make", &explored, &self.formulas.alphabet, name, |_| "[stop]".into());
         Ok((explored.machine.into(), explored.exits))
     }
 

@@ -3,14 +3,16 @@
 use super::Evaluator;
 use super::amount::{Amount, Unknown};
 use super::decide::only_moments;
-use super::question::Flow;
-use super::value::{Cases, Value};
+use super::die::Die;
+use super::question::{Flow, Halt};
+use super::value::{Case, Cases, Handful, Value};
 use super::world::{Source, World};
 use crate::chain::Machine;
+use crate::dice::{Face, gather};
 use crate::error::{Error, Result};
 use crate::exact::{Mass, Odds, Ratio};
 use crate::lang::core::Node;
-use crate::lang::syntax::tree::Statistic;
+use crate::lang::syntax::tree::{Statistic, VariableId};
 
 /// Just the cases that `given` allows.
 pub fn accepted(cases: Cases) -> Result<Cases> {
@@ -24,7 +26,44 @@ pub fn accepted(cases: Cases) -> Result<Cases> {
     Ok(cases.simplified())
 }
 
+/// A value that has been rolled already.
+pub enum Held<T> {
+    One(T),
+    Handful(Vec<T>),
+    /// The rolls of an `until`.
+    Rolls(Vec<Held<T>>),
+}
+
 impl Evaluator<'_> {
+    /// The value of a statistic, where these names are known. `face` reads their faces.
+    pub fn statistic_with<T>(
+        &mut self,
+        node: &Node,
+        known: &[(VariableId, Held<T>)],
+        face: fn(&T) -> Face,
+    ) -> Result<Ratio> {
+        let mut world = World::EMPTY;
+        for (variable, held) in known {
+            let case = world.graft(self.held(held, face)?);
+            (self.slots[*variable], world) = (case.value, case.world);
+        }
+        let cases = self.eval(node, &world).map_err(Halt::into_error)?;
+        cases.rows[0].0.value.amount().and_then(|amount| Face::Number(amount.constant).plain_number())
+    }
+
+    fn held<T>(&self, held: &Held<T>, face: fn(&T) -> Face) -> Result<Case> {
+        Ok(match held {
+            Held::One(only) => Value::Plain(face(only)).within(&World::EMPTY),
+            Held::Handful(dice) => {
+                Value::from(Handful::known(gather(dice.iter().map(|die| (face(die), 1))))).within(&World::EMPTY)
+            }
+            Held::Rolls(rolls) => {
+                let rolls = rolls.iter().map(|roll| self.held(roll, face).map(Odds::certain)).collect::<Result<_>>()?;
+                World::EMPTY.with_run(Die::replaying(rolls, self.context)?, true)
+            }
+        })
+    }
+
     pub(super) fn statistic(&mut self, statistic: Statistic, body: &Node, world: &World) -> Flow<Ratio> {
         let which = usize::from(statistic == Statistic::Variance);
         if statistic != Statistic::Chance
@@ -73,7 +112,7 @@ impl Evaluator<'_> {
                 match (&*world.sources()[*source], alike.len()) {
                     (Source::Summary(mean, _), 1) => term = term * mean,
                     (Source::Summary(mean, Some(variance)), 2) => {
-                        self.steps.append(&mut self.variance_steps);
+                        self.explanation.steps.append(&mut self.explanation.variance_steps);
                         term = term * (variance + mean * mean);
                     }
                     (Source::Summary(..), _) => return Err(only_moments().into()),

@@ -12,8 +12,8 @@ use super::question::{Flow, Halt, renumber_form};
 use super::value::{Case, Cases, Value};
 use super::world::{Source, World};
 use crate::chain::{Gains, Machine, Moves, Next};
-use crate::error::ErrorKind;
-use crate::exact::{Map, Odds, Ratio};
+
+use crate::exact::{Odds, Ratio};
 
 /// What one step gains.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,7 +67,7 @@ impl Evaluator<'_> {
             return Ok(None);
         }
         match self.bounds(amount, world) {
-            Err(Halt::Fail(error)) if error.kind() == ErrorKind::NoAnswer => Ok(None),
+            Err(Halt::Fail(error)) if error.is_unanswerable() => Ok(None),
             bounds => Ok(Some(bounds?.map(|bound| bound.is_some()))),
         }
     }
@@ -163,14 +163,18 @@ impl Evaluator<'_> {
     pub(super) fn known_if_bounded(&mut self, value: &Value, world: &World) -> Flow<Value> {
         let Value::Open(amount) = value else { return Ok(value.clone()) };
         let amount = world.without_gauges(amount)?;
-        let mut bounded = amount.is_linear() && self.ends(&amount, world)? == Some([true; 2]);
-        if !amount.is_linear() {
-            let factors: Map<_, ()> = amount.unknowns().map(|unknown| (unknown.clone(), ())).collect();
-            bounded = factors.into_keys().try_fold(true, |all, it| {
-                Flow::Ok(all && self.ends(&Amount::of(it.source, it.quantity), world)? == Some([true; 2]))
-            })?;
+        let is_known = self.is_bounded(&amount, world)? || world.is_live(&amount);
+        Ok(if is_known { world.exactly(&amount)?.into() } else { amount.into() })
+    }
+
+    /// Of an amount without gauges.
+    fn is_bounded(&mut self, amount: &Amount, world: &World) -> Flow<bool> {
+        if amount.is_linear() {
+            return Ok(self.ends(amount, world)? == Some([true; 2]));
         }
-        Ok(if bounded || world.is_live(&amount) { world.exactly(&amount)?.into() } else { amount.into() })
+        amount.unknowns().try_fold(true, |all, it| {
+            Ok(all && self.ends(&Amount::of(it.source, it.quantity.clone()), world)? == Some([true; 2]))
+        })
     }
 
     /// The sums of two lists of cases that each stand on their own.

@@ -12,6 +12,9 @@ use crate::lang::syntax::tree::End;
 /// A count of one face that nothing caps is taken to have no bound once it passes this.
 const MOST_COPIES: u64 = 2000;
 
+/// Marks the face that has just come up.
+const LATEST: u64 = 1 << 63;
+
 pub struct Tracker<'a> {
     pub question: &'a Question,
     /// For a running total, the bounds on what it can still gain.
@@ -31,7 +34,7 @@ pub enum Memory {
     Matched(usize),
 }
 
-/// What each tally remembers of one face: a count, or a bit for each recent roll.
+/// What each tally remembers of one face: a count, perhaps with `LATEST`; or a bit for each recent roll.
 pub type Mark = SmallVec<[u64; 2]>;
 
 /// How many faces of each sort bear each mark, sorted. Faces of one sort are alike to the whole run, so it does not
@@ -157,11 +160,11 @@ impl Tally {
             let error = Error::limit(format!("the count of one face keeps growing: it has passed {MOST_COPIES}"));
             return Err(error.with_help("compare it with a number, or estimate it with --simulate"));
         }
-        Ok(count.min(self.cap.unwrap_or(count)))
+        Ok(count.min(self.cap.unwrap_or(count)) | if is_hit && self.measure == Measure::Repeats { LATEST } else { 0 })
     }
 
     pub fn forget(&self, mark: u64) -> u64 {
-        self.recent.map_or(mark, |rolls| mark & ((1 << (rolls - 1)) - 1))
+        self.recent.map_or(mark & !LATEST, |rolls| mark & ((1 << (rolls - 1)) - 1))
     }
 
     /// From this tally's marks, each with a face that bears it and how many do.
@@ -171,6 +174,7 @@ impl Tally {
         match self.measure {
             Measure::Distinct => Reply::count(counts.map(|it| it.2).sum::<u64>()),
             Measure::LargestSet | Measure::Streak => Reply::count(counts.map(|it| it.0).max().unwrap_or(0)),
+            Measure::Repeats => Reply::count(counts.filter_map(|it| it.0.checked_sub(LATEST)).sum::<u64>()),
             Measure::Members => Reply::Members(gather(counts.map(|it| (it.1.clone(), it.0))).into()),
         }
     }

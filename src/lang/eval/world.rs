@@ -75,6 +75,11 @@ impl World {
         self.edited(|contents| contents.frozen = frozen)
     }
 
+    /// Just the frozen sources, and their facts.
+    pub fn frozen_sources(&self) -> World {
+        self.select(&Vec::from_iter((0..self.len()).map(|source| source < self.frozen())), self.frozen()).0
+    }
+
     /// The new source's number is this world's length.
     pub fn with_source(&self, source: impl Into<Shared<Source>>) -> World {
         self.edited(|contents| contents.sources.push(source.into()))

@@ -59,10 +59,10 @@ impl<'a> Counter<'a> {
         let luck = Script { counter: self, choices: Vec::new(), fork: Vec::new() };
         let mut table = Table::new(program, context, known, luck);
         let (mut chances, mut rest) = (BTreeMap::new(), Number::ZERO);
-        // Positive floats are in the order of their bits.
-        let mut waiting = BinaryHeap::from([(0, Vec::new(), Number::ONE)]);
+        // Positive floats are in the order of their bits. Of equally likely plays, the latest goes on first.
+        let mut waiting = BinaryHeap::from([(0, 0, Vec::new(), Number::ONE)]);
         let mut played = 0;
-        while let Some((_, choices, chance)) = waiting.pop() {
+        while let Some((_, _, choices, chance)) = waiting.pop() {
             played += 1 + choices.len() / 16;
             if played > plays {
                 rest = rest.plus(&chance);
@@ -80,7 +80,7 @@ impl<'a> Counter<'a> {
                 Err(Halt::CutOff) => {
                     for (choice, share) in table.luck.fork.drain(..).enumerate().filter(|it| it.1 != Number::ZERO) {
                         let chance = chance.times(&share);
-                        waiting.push((chance.to_f64().to_bits(), [&choices[..], &[choice]].concat(), chance));
+                        waiting.push((chance.to_f64().to_bits(), played, [&choices[..], &[choice]].concat(), chance));
                     }
                 }
             }

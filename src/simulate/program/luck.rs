@@ -39,8 +39,8 @@ impl<'a> ExactStatistics<'a> {
         if let Some(number) = self.found.get(&key) {
             return Ok(number.clone());
         }
-        let members: Vec<_> = key.1.iter().map(|(variable, value)| (*variable, value.members())).collect();
-        let number = Number::from(&self.program.statistic(statistic, &members, self.context)?);
+        let held: Vec<_> = key.1.iter().map(|(variable, value)| (*variable, value.held())).collect();
+        let number = Number::from(&self.program.statistic(statistic, &held, self.context)?);
         self.found.insert(key, number.clone());
         Ok(number)
     }

@@ -92,14 +92,14 @@ impl Program {
             for known in sweep {
                 context.check()?;
                 let named = |(variable, value): &(usize, Value<'a>)| {
-                    (self.tree.variables[*variable].name.clone(), value.members().remove(0))
+                    Ok((self.tree.variables[*variable].name.clone(), value.total()?.outcome()))
                 };
                 let text = self.source[query.span.start..query.span.end].to_string();
                 let heading = Heading {
                     query: index,
                     text,
                     label: query.label.clone(),
-                    sweep: known.iter().map(named).collect(),
+                    sweep: known.iter().map(named).collect::<Result<_>>()?,
                 };
                 points.push(Point { query, known, heading });
             }

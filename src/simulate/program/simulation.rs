@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Heading;
 use super::tally::{Tally, chance};
 use super::value::Face;
-use crate::exact::Fraction;
+
 use crate::lang::answer::Outcome;
 use crate::simulate::Estimate;
 
@@ -36,14 +36,6 @@ pub struct Simulation {
     estimate: Option<Estimate>,
     moments: Option<[Estimate; 2]>,
     notes: Vec<String>,
-}
-
-fn plain(outcome: &Outcome) -> Outcome {
-    match outcome {
-        Outcome::Truth(truth) => Outcome::Number(Fraction::from(u32::from(*truth))),
-        Outcome::Tuple(parts) => Outcome::Tuple(parts.iter().map(plain).collect()),
-        other => other.clone(),
-    }
 }
 
 impl Simulation {
@@ -104,7 +96,7 @@ impl Simulation {
 
     /// How many trials fell in this row of a distribution, which may be a tail.
     pub fn hits(&self, row: &Outcome) -> u64 {
-        let row = plain(row);
+        let row = row.plain();
         if !matches!(row, Outcome::AtLeast(_) | Outcome::AtMost(_)) {
             return self.hits.get(&row).copied().unwrap_or(0);
         }

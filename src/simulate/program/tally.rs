@@ -35,7 +35,7 @@ impl Tally<'_> {
         let mean = origin + average(&|x| x - origin);
         let square = |x: f64| (x - mean) * (x - mean);
         let (variance, fourth) = (average(&square) * n / (n - 1.0), average(&|x| square(x) * square(x)));
-        let spread_of_variance = (fourth - variance * variance * (n - 3.0) / (n - 1.0)).max(0.0) / n;
+        let spread_of_variance = (fourth - average(&square) * average(&square) * (n - 3.0) / (n - 1.0)).max(0.0) / n;
         // A variance is more often underestimated than not, so its interval reaches a factor each way. That is close
         // to the exponential of its relative error, but comes out the same on every machine.
         let error = Estimate::normal(0.0, spread_of_variance.sqrt() / variance.max(f64::MIN_POSITIVE), trials).high;

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::number::Number;
 use crate::error::{Error, Result};
+use crate::lang::Held;
 use crate::lang::answer::Outcome;
 use crate::lang::syntax::tree::{Comparison, End};
 
@@ -217,11 +218,16 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn members(&self) -> Vec<Outcome> {
+    /// As the exact side takes it.
+    pub fn held(&self) -> Held<Outcome> {
         match self {
-            Value::One(face) => vec![face.outcome()],
-            Value::Handful(handful) => handful.dice().map(Face::outcome).collect(),
-            Value::Rolls(rolls) => rolls.totals.iter().map(Face::outcome).collect(),
+            Value::One(face) => Held::One(face.outcome()),
+            Value::Handful(handful) => Held::Handful(handful.dice().map(Face::outcome).collect()),
+            Value::Rolls(rolls) => {
+                let earlier = rolls.totals[..rolls.totals.len().saturating_sub(2)].iter();
+                let latest = rolls.latest.iter().rev().flatten().map(Value::held);
+                Held::Rolls(earlier.map(|total| Held::One(total.outcome())).chain(latest).collect())
+            }
         }
     }
 }

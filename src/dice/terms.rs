@@ -1,25 +1,16 @@
-//! The evaluator's shortcuts: sums of independent finite totals, kept as terms until it is known what is wanted of
-//! them. A remainder, one tail or a mean then needs no table. Tests run with these on and off.
+//! Sums of independent finite totals, kept as terms until it is known what is wanted of them. A remainder, one tail or
+//! a mean then needs no table.
 
 use std::cmp::Ordering;
 
 use num_bigint::BigInt;
 
-use super::Evaluator;
-use super::question::Flow;
-use super::value::{Cases, Value};
-use super::world::World;
+use super::Totals;
+use super::tail::ways_at_least;
 use crate::context::Context;
-use crate::dice::tail::ways_at_least;
-use crate::dice::{Face, Totals};
 use crate::error::Result;
 use crate::exact::{Map, Odds, Ratio, Weight};
-use crate::lang::core::{Node, Op, Primitive};
-use crate::lang::syntax::tree::{Comparison, End, Function, Operator};
 use crate::stack::deep;
-
-/// Beyond this modulus, remainders are no fewer than totals.
-const MOST_MODULUS: i64 = 1 << 20;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Terms {
@@ -30,118 +21,8 @@ pub enum Terms {
     Negated(Box<Terms>),
 }
 
-fn cases(totals: Odds<Ratio>) -> Cases {
-    totals.relabel(|total| Value::from(total).within(&World::EMPTY))
-}
-
-impl Evaluator<'_> {
-    /// The cases of a closed node, if there is a quick way to them.
-    pub(super) fn shortcut(&mut self, node: &Node) -> Flow<Option<Cases>> {
-        let whole = Totals::whole(self.context);
-        let operands = match (&node.op, &node.parts[..]) {
-            (Op::Sum, parts) => return self.sum(parts).map(Some),
-            (Op::Primitive(Primitive::Total), [Node { op: Op::Roll, .. }]) => {
-                return Ok(self.terms(node)?.map(|terms| terms.table(whole)).transpose()?.map(cases));
-            }
-            (Op::Primitive(Primitive::Function(Function::Odd | Function::Even)), [total]) => {
-                self.terms(total)?.map(|terms| Flow::Ok((terms.remainders(2, self.context)?, None)))
-            }
-            (
-                Op::Primitive(Primitive::Arithmetic(Operator::Modulo)),
-                [total, Node { op: Op::Constant(Face::Number(by)), .. }],
-            ) if let Some(modulus @ 1..MOST_MODULUS) = by.as_i64() => {
-                self.terms(total)?.map(|terms| Ok((terms.remainders(modulus as u32, self.context)?, Some(by.clone()))))
-            }
-            (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), _) => None,
-            (Op::Primitive(Primitive::Compare(_)), [a, b]) => {
-                self.both(a, b)?.map(|[a, b]| Ok((signs(a, b, self.context)?, Some(Ratio::ZERO))))
-            }
-            (Op::Primitive(Primitive::Extreme(end)), [a, b]) if let Some([a, b]) = self.both(a, b)? => {
-                return Ok(Some(cases(extreme(*end, a.table(whole)?, b.table(whole)?))));
-            }
-            _ => None,
-        };
-        // What is left of the first operand goes through the primitive itself.
-        let (Some((first, second)), Op::Primitive(primitive)) = (operands.transpose()?, &node.op) else {
-            return Ok(None);
-        };
-        let cases = self.read(cases(first), |this, first, world| {
-            let operands: Vec<Value> = [first.clone()].into_iter().chain(second.clone().map(Value::from)).collect();
-            this.apply(primitive, &operands, world)
-        });
-        cases.map(Some)
-    }
-
-    fn both(&mut self, a: &Node, b: &Node) -> Flow<Option<[Terms; 2]>> {
-        let Some(a) = self.terms(a)? else { return Ok(None) };
-        Ok(self.terms(b)?.map(|b| [a, b]))
-    }
-
-    fn sum(&mut self, parts: &[Node]) -> Flow<Cases> {
-        let (mut finite, mut others) = (Vec::new(), Vec::new());
-        for part in parts {
-            match self.terms(part)? {
-                Some(terms) => finite.push(terms),
-                None => others.push(self.eval(part, &World::EMPTY)?),
-            }
-        }
-        let mut finite = cases(Terms::Sum(finite).table(Totals::whole(self.context))?);
-        if !others.is_empty() && others.iter().all(|cases| cases.only().is_some_and(|case| case.value.is_numeric())) {
-            // As one unknown, a long table is not copied for every further term.
-            let first = others.remove(0);
-            finite = self.add_apart(finite, &first).and_then(|sums| self.packed(sums))?;
-        }
-        others.iter().try_fold(finite, |sums, terms| self.add_apart(sums, terms))
-    }
-
-    /// A closed node as terms, if it is finitely many numbers.
-    pub(super) fn terms(&mut self, node: &Node) -> Flow<Option<Terms>> {
-        if !self.context.takes_shortcuts() || node.recurs {
-            return Ok(None);
-        }
-        Ok(match (&node.op, &node.parts[..]) {
-            (Op::Sum, parts) => {
-                let terms = parts.iter().map(|part| deep(|| self.terms(part)));
-                terms.collect::<Flow<Option<Vec<Terms>>>>()?.map(Terms::Sum)
-            }
-            (Op::Primitive(Primitive::Negate), [part]) => {
-                deep(|| self.terms(part))?.map(|it| Terms::Negated(it.into()))
-            }
-            (Op::Primitive(Primitive::Total), [Node { op: Op::Roll, parts, .. }]) => {
-                deep(|| self.copies(&parts[0], &parts[1]))?
-            }
-            _ => table(&self.remembered(node)?).map(Terms::Table),
-        })
-    }
-
-    fn copies(&mut self, count: &Node, die: &Node) -> Flow<Option<Terms>> {
-        let Some(counts) = self.terms(count)? else { return Ok(None) };
-        let counts = counts.table(Totals::whole(self.context))?;
-        let is_count = |count: &Ratio| count.as_i64().is_some_and(|count| (0..1 << 44).contains(&count));
-        if !counts.outcomes().all(is_count) || counts.only().is_some_and(Ratio::is_zero) {
-            return Ok(None);
-        }
-        let each = match &die.op {
-            Op::DieOf => self.terms(&die.parts[0])?,
-            _ => self.remembered(die)?.only().and_then(|case| table(case.value.die().single()?)).map(Terms::Table),
-        };
-        Ok(each.map(|each| Terms::Copies(counts.relabel(|count| count.as_i64().unwrap_or(0) as u64), each.into())))
-    }
-
-    /// If the shortcut fails, the long way must not work it out again.
-    fn remembered(&mut self, node: &Node) -> Flow<Cases> {
-        self.with_repeating(true, |this| this.eval(node, &World::EMPTY))
-    }
-}
-
-fn table(cases: &Cases) -> Option<Odds<Ratio>> {
-    let number = |value: &Value| if let Value::Plain(face) = value { face.plain_number().ok() } else { None };
-    let rows = cases.rows.iter().map(|(case, weight)| Some((number(&case.value)?, weight.clone())));
-    Some(Odds::merged(rows.collect::<Option<Vec<_>>>()?))
-}
-
 impl Terms {
-    fn table(&self, totals: Totals) -> Result<Odds<Ratio>> {
+    pub fn table(&self, totals: Totals) -> Result<Odds<Ratio>> {
         deep(|| match self {
             Terms::Table(table) => Ok(totals.reduce(table.clone())),
             Terms::Negated(terms) => Ok(totals.reduce(terms.table(totals)?.relabel(|total| -&total))),
@@ -168,7 +49,7 @@ impl Terms {
         })
     }
 
-    fn remainders(&self, modulus: u32, context: &Context) -> Result<Odds<Ratio>> {
+    pub fn remainders(&self, modulus: u32, context: &Context) -> Result<Odds<Ratio>> {
         self.table(Totals { modulus: self.is_whole().then_some(modulus), context })
     }
 
@@ -239,7 +120,7 @@ struct FairDice {
 }
 
 /// How the first total lies to the second: -1, 0 or 1.
-fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
+pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
     let (b, mut dice) = (Terms::Negated(b.into()), FairDice { count: 0, sides: None, offset: Ratio::ZERO });
     let sign = |order: Ordering| Ratio::whole(order as i64);
     if a.as_dice(1, false, &mut dice).and(b.as_dice(1, false, &mut dice)).is_some()
@@ -274,11 +155,12 @@ fn sorted(mut table: Odds<Ratio>) -> Odds<Ratio> {
     table
 }
 
-/// The ways for both to stay within a total are the product of the ways for each.
-fn extreme(end: End, a: Odds<Ratio>, b: Odds<Ratio>) -> Odds<Ratio> {
+/// The greater or the lesser of two totals. The ways for both to stay within a total are the product of the
+/// ways for each.
+pub fn extreme(end: Ordering, a: Odds<Ratio>, b: Odds<Ratio>) -> Odds<Ratio> {
     let mut rows: Vec<_> =
         a.rows.into_iter().map(|row| (row, 0)).chain(b.rows.into_iter().map(|row| (row, 1))).collect();
-    rows.sort_by(|a, b| if end == End::Highest { a.0.0.cmp(&b.0.0) } else { b.0.0.cmp(&a.0.0) });
+    rows.sort_by(|a, b| if end.is_gt() { a.0.0.cmp(&b.0.0) } else { b.0.0.cmp(&a.0.0) });
     let mut within = [Weight::ZERO, Weight::ZERO];
     Odds::merged(rows.into_iter().map(|((total, weight), side): (_, usize)| {
         within[side] += &weight;

@@ -1,0 +1,108 @@
+//! A distribution beside its simulation.
+
+use std::ops::Range;
+
+use clap::ValueEnum;
+use oddsmith::{Distribution, Estimate, Fraction, Outcome, Simulation};
+
+use super::Value;
+
+/// Which chance stands beside each outcome of a distribution.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum View {
+    #[default]
+    Exactly,
+    AtLeast,
+    AtMost,
+}
+
+impl View {
+    /// The rows, out of `count`, that add up to the chance shown beside `rows`.
+    pub fn rows(self, rows: Range<usize>, count: usize) -> Range<usize> {
+        match self {
+            View::Exactly => rows,
+            View::AtLeast => rows.start..count,
+            View::AtMost => 0..rows.end,
+        }
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            View::Exactly => "chance",
+            View::AtLeast => "at least",
+            View::AtMost => "at most",
+        }
+    }
+}
+
+/// A distribution: exact, simulated, or both.
+#[derive(Clone, Default)]
+pub struct Spread {
+    pub exact: Option<Distribution>,
+    /// With the number of trials that fell before each row, and in all of them.
+    simulated: Option<(Simulation, Vec<u64>)>,
+}
+
+impl Spread {
+    pub fn new(exact: Distribution) -> Spread {
+        Spread { exact: Some(exact), simulated: None }
+    }
+
+    /// Sorts the trials into the rows. Returns how many fell in none.
+    pub fn attach(&mut self, simulation: Simulation) -> u64 {
+        let running = |rows: &[Outcome]| {
+            let mut sums = vec![0];
+            rows.iter().for_each(|row| sums.push(sums[sums.len() - 1] + simulation.hits(row)));
+            sums
+        };
+        let all = running(simulation.outcomes());
+        let placed = self.exact.as_ref().map_or(all.clone(), |exact| running(exact.outcomes()));
+        let strays = all[all.len() - 1].saturating_sub(placed[placed.len() - 1]);
+        self.simulated = Some((simulation, placed));
+        strays
+    }
+
+    pub fn outcomes(&self) -> &[Outcome] {
+        let simulated = || self.simulated.as_ref().map(|(simulation, _)| simulation.outcomes());
+        self.exact.as_ref().map(Distribution::outcomes).or_else(simulated).unwrap_or_default()
+    }
+
+    pub fn is_of_numbers(&self) -> bool {
+        self.outcomes().iter().all(|outcome| position(outcome).is_some())
+    }
+
+    /// The chance of all these rows together, and its estimate.
+    pub fn chance(&self, rows: Range<usize>) -> (Value, Option<Estimate>) {
+        let estimate = self.simulated.as_ref().map(|(trials, hits)| trials.chance(hits[rows.end] - hits[rows.start]));
+        let exact = self.exact.as_ref().map(|exact| Value::exact(exact.chance_between(rows), Value::Chance));
+        (exact.unwrap_or(Value::Unknown), estimate)
+    }
+
+    pub fn mean(&self) -> Option<Value> {
+        match &self.exact {
+            Some(exact) => exact.mean().map(|mean| Value::exact(mean, Value::Number)),
+            None => self.is_of_numbers().then_some(Value::UnknownNumber),
+        }
+    }
+
+    pub fn variance(&self) -> Option<Value> {
+        Some(Value::exact(self.exact.as_ref()?.variance()?, Value::Number))
+    }
+
+    pub fn median(&self) -> Option<String> {
+        self.exact.as_ref()?.median().map(ToString::to_string)
+    }
+
+    /// The chance that `view` shows beside one row.
+    pub fn viewed(&self, row: usize, view: View) -> (Value, Option<Estimate>) {
+        self.chance(view.rows(row..row + 1, self.outcomes().len()))
+    }
+}
+
+/// The number that an outcome stands at; for the last row of an endless table, where that row begins.
+pub fn position(outcome: &Outcome) -> Option<&Fraction> {
+    match outcome {
+        Outcome::AtMost(number) | Outcome::Number(number) | Outcome::AtLeast(number) => Some(number),
+        _ => None,
+    }
+}

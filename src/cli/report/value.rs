@@ -1,0 +1,99 @@
+//! What a cell holds.
+
+use std::fmt;
+
+use oddsmith::{Estimate, Exact, Formula, Fraction, Outcome, Polynomial};
+
+use super::Spread;
+
+#[derive(Clone)]
+pub enum Value {
+    Chance(Fraction),
+    Number(Fraction),
+    Formula(Formula),
+    Distribution(Box<Spread>),
+    Polynomial(Polynomial),
+    /// A decimal that is not exact, cut to the digits that are proven.
+    Approximate(String),
+    Text(String),
+    /// A chance out of exact reach: the cell has only its estimate.
+    Unknown,
+    /// Likewise any other number.
+    UnknownNumber,
+}
+
+impl Value {
+    /// `number` says what a fraction is: `Value::Chance` or `Value::Number`.
+    pub fn exact(exact: Exact, number: fn(Fraction) -> Value) -> Value {
+        match exact {
+            Exact::Fraction(fraction) => number(fraction),
+            Exact::Formula(formula) => Value::Formula(formula),
+            other => Value::Text(other.to_string()),
+        }
+    }
+
+    /// A value that is certain, or that was rolled.
+    pub fn of(outcome: &Outcome) -> Value {
+        match outcome {
+            Outcome::Number(number) => Value::Number(number.clone()),
+            Outcome::Formula(formula) => Value::Formula(formula.clone()),
+            other => Value::Text(other.to_string()),
+        }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Value::Unknown | Value::UnknownNumber)
+    }
+
+    pub fn fraction(&self) -> Option<&Fraction> {
+        match self {
+            Value::Chance(fraction) | Value::Number(fraction) => Some(fraction),
+            _ => None,
+        }
+    }
+
+    /// The value as a float, to draw.
+    pub fn to_f64(&self) -> Option<f64> {
+        match self {
+            Value::Approximate(text) => text.parse().ok(),
+            _ => self.fraction().map(Fraction::to_f64),
+        }
+    }
+
+    /// Whether the value lies in the interval of `estimate`, if it is a number.
+    pub fn agrees_with(&self, estimate: &Estimate) -> Option<bool> {
+        // An approximate decimal stands for everything that rounds to it.
+        let slack = match self {
+            Value::Approximate(text) => {
+                format!("0.5e-{}", text.split_once('.').map_or(0, |(_, places)| places.len())).parse().ok()?
+            }
+            _ => 0.0,
+        };
+        self.to_f64().map(|value| (estimate.low - slack..=estimate.high + slack).contains(&value))
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Value::Chance(_) => "chance",
+            Value::Number(_) => "number",
+            Value::Formula(_) | Value::Polynomial(_) => "formula",
+            Value::Distribution(_) => "distribution",
+            Value::Approximate(_) => "approximate",
+            Value::Text(_) => "text",
+            Value::Unknown | Value::UnknownNumber => "estimate",
+        }
+    }
+}
+
+/// The value in full; or, if it does not go on one line or is not known, its kind.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Chance(fraction) | Value::Number(fraction) => fraction.fmt(f),
+            Value::Formula(formula) => formula.fmt(f),
+            Value::Polynomial(polynomial) => polynomial.fmt(f),
+            Value::Approximate(text) | Value::Text(text) => text.fmt(f),
+            Value::Distribution(_) | Value::Unknown | Value::UnknownNumber => self.kind().fmt(f),
+        }
+    }
+}

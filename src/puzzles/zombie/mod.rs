@@ -1,0 +1,123 @@
+//! "Fighting the Zombie" (Facebook Hacker Cup 2017): cast the one spell most likely to deal a zombie's health.
+
+mod kill;
+mod read;
+
+use self::kill::{Kill, Tables};
+use crate::context::Context;
+use crate::error::Result;
+use crate::exact::Fraction;
+use crate::simulate::trials::{Rng, below};
+use crate::simulate::{Estimate, Trials};
+
+const DICE_PER_BATCH: u64 = 1 << 16;
+
+/// A contest file: the number of cases, then for each the zombie's health, the number of spells, and those spells,
+/// written `XdY`, `XdY+Z` or `XdY-Z`.
+///
+/// ```
+/// use oddsmith::{Contest, Context, Fraction, Trials};
+/// let contest: Contest = "1\n9 2\n2d6 1d12-1".parse()?;
+/// let casts = contest.solve(&Context::new())?;
+/// let estimates = contest.simulate(&casts, Trials::new(10_000), &Context::new())?;
+/// assert!((estimates[0].value - casts[0].chance.to_f64()).abs() < 0.02);
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Contest {
+    /// Each zombie's health, and where its spells end in `spells`.
+    fights: Vec<(i64, usize)>,
+    spells: Vec<Spell>,
+}
+
+/// The best that can be done against one zombie.
+///
+/// ```
+/// use oddsmith::{Contest, Context, Fraction};
+/// let casts = "1\n9 2\n2d6 1d12-1".parse::<Contest>()?.solve(&Context::new())?;
+/// assert_eq!((casts[0].health, casts[0].spell().unwrap()), (9, "2d6".into()));
+/// assert_eq!(casts[0].chance, Fraction::new(5, 18));
+/// # Ok::<(), oddsmith::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cast {
+    /// The damage that kills the zombie.
+    pub health: i64,
+    /// The chance that the best spell deals it.
+    pub chance: Fraction,
+    spell: Option<Spell>,
+}
+
+impl Cast {
+    /// The first of the best spells, or `None` if no spell can kill.
+    pub fn spell(&self) -> Option<String> {
+        self.spell.map(
+            |Spell { dice, sides, bonus }| {
+                if bonus == 0 { format!("{dice}d{sides}") } else { format!("{dice}d{sides}{bonus:+}") }
+            },
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Spell {
+    dice: u64,
+    sides: u64,
+    bonus: i64,
+}
+
+impl Contest {
+    /// The best cast in each case.
+    pub fn solve(&self, context: &Context) -> Result<Vec<Cast>> {
+        let mut tables = Tables::new();
+        let mut casts = Vec::with_capacity(self.fights.len());
+        for (health, spells) in self.fights() {
+            context.check()?;
+            let (mut best, mut spell) = (Kill::NEVER, None);
+            for &other in spells {
+                let kill = other.kill(health, &mut tables, context)?;
+                if kill.beats(&best) {
+                    (best, spell) = (kill, Some(other));
+                }
+            }
+            casts.push(Cast { health, chance: best.fraction(), spell });
+        }
+        Ok(casts)
+    }
+
+    /// Rolls the spell of each of `casts`, or the case's first spell where none can kill.
+    pub fn simulate(&self, casts: &[Cast], trials: Trials, context: &Context) -> Result<Vec<Estimate>> {
+        let estimate = |(((health, spells), cast), case): (((i64, &[Spell]), &Cast), u64)| {
+            let Some(spell) = cast.spell.or(spells.first().copied()) else {
+                return Ok(Estimate::of_chance(0, trials.count()));
+            };
+            let kills = |rng: &mut Rng, count| {
+                (0..count).map(|_| Ok(u64::from(spell.roll(rng, context)? >= health.into()))).sum::<Result<u64>>()
+            };
+            let batch = (DICE_PER_BATCH / spell.dice.max(1)).max(1);
+            let kills = trials.stream(case).fold(context, batch, kills, 0, |all, some| *all += some)?;
+            Ok(Estimate::of_chance(kills, trials.count()))
+        };
+        self.fights().zip(casts).zip(0..).map(estimate).collect()
+    }
+
+    fn fights(&self) -> impl Iterator<Item = (i64, &[Spell])> {
+        self.fights
+            .iter()
+            .scan(0, |start, &(health, end)| Some((health, &self.spells[std::mem::replace(start, end)..end])))
+    }
+}
+
+impl Spell {
+    fn roll(self, rng: &mut Rng, context: &Context) -> Result<i128> {
+        let mut damage = i128::from(self.bonus);
+        for die in 1..=self.dice {
+            damage += i128::from(below(rng, self.sides) + 1);
+            if die % DICE_PER_BATCH == 0 {
+                context.check()?;
+            }
+        }
+        Ok(damage)
+    }
+}

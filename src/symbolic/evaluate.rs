@@ -1,0 +1,77 @@
+//! The value of a formula, given numbers for its symbols.
+
+use super::alphabet::{Alphabet, Meaning, Terms};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::exact::counting::{binomial, factorial};
+use crate::exact::{Letter, Mass, Ratio, Weight, fitting};
+
+impl Alphabet {
+    /// `ratio` with these numbers for its symbols. Symbols without one stay, unless a whole number is needed.
+    pub fn evaluate(&self, ratio: &Ratio, values: &[(Letter, Ratio)], context: &Context) -> Result<Ratio> {
+        let mut result = ratio.clone();
+        for letter in (0..self.meanings.len()).filter(|&letter| ratio.mentions(letter)) {
+            let value = self.value_of(letter, values, context)?;
+            for part in [result.top(), result.bottom()] {
+                let degree =
+                    part.terms().iter().flat_map(|term| &term.1).map(|power| power.1).max().unwrap_or(0) as u64;
+                context.reserve(
+                    value.top().bytes_of_power(degree) + value.bottom().bytes_of_power(degree),
+                    "this value",
+                )?;
+            }
+            result = result
+                .substitute(letter, &value)
+                .ok_or_else(|| Error::no_answer("the formula divides by zero there"))?;
+        }
+        Ok(result)
+    }
+
+    fn value_of(&self, letter: Letter, values: &[(Letter, Ratio)], context: &Context) -> Result<Ratio> {
+        let whole = |ratio: &Ratio| {
+            let value = self.evaluate(ratio, values, context)?;
+            match value.as_i64() {
+                Some(n) if n.unsigned_abs() < 1 << 40 => Ok(n),
+                _ if value.is_whole() => Err(Error::limit("the formula's value there is too large to write down")),
+                _ => Err(Error::bad_input("the formula holds for whole numbers only")),
+            }
+        };
+        let natural = |ratio: &Ratio| {
+            u64::try_from(whole(ratio)?).map_err(|_| Error::bad_input("the formula does not hold for so small a value"))
+        };
+        let each = |terms: &Terms| {
+            let at =
+                |index| self.evaluate(&terms.term, &[&[(terms.index, Ratio::whole(index))], values].concat(), context);
+            (whole(&terms.first)?..=whole(&terms.last)?).map(at).collect::<Result<Vec<Ratio>>>()
+        };
+        context.check()?;
+        Ok(match &self.meanings[letter] {
+            Meaning::Symbol { .. } => {
+                values.iter().find(|value| value.0 == letter).map_or(Ratio::letter(letter), |v| v.1.clone())
+            }
+            Meaning::Unknown(_) => Ratio::letter(letter),
+            Meaning::Power(base, exponent) => {
+                let (base, exponent) = (self.evaluate(base, values, context)?, whole(exponent)?);
+                let bytes = |part: &Weight| part.bytes_of_power(exponent.unsigned_abs());
+                fitting(8 * bytes(base.top()).max(bytes(base.bottom())))?;
+                if base.is_zero() && exponent < 0 {
+                    return Err(Error::no_answer("the formula divides by zero there"));
+                }
+                base.pow(exponent)
+            }
+            Meaning::Factorial(n) => Weight::from(factorial(natural(n)?.into())?).into(),
+            Meaning::Binomial(n, k) => Weight::from(binomial(natural(n)?.into(), natural(k)?.into())?).into(),
+            Meaning::Harmonic(n, order) => {
+                let (mut sum, n) = (Mass::ZERO, natural(n)?);
+                fitting(u128::from(n) * u128::from(*order))?;
+                for j in 1..=n {
+                    context.check()?;
+                    sum.add(Ratio::from(j).pow(-i64::from(*order)).into());
+                }
+                sum.reduced()
+            }
+            Meaning::Sum(terms) => each(terms)?.into_iter().sum(),
+            Meaning::Product(terms) => each(terms)?.into_iter().product(),
+        })
+    }
+}
