@@ -44,9 +44,14 @@ impl Face {
         }
     }
 
+    /// Whether a formula equals another face depends on its symbols.
+    pub fn check_comparable(&self) -> Result<()> {
+        if self.is_symbolic() { Err(symbol_has_no_size()) } else { Ok(()) }
+    }
+
     /// A number that can be ordered and rounded, as a formula cannot.
     pub fn plain_number(&self) -> Result<Ratio> {
-        if self.is_symbolic() { Err(symbol_has_no_size()) } else { self.number() }
+        self.check_comparable().and_then(|()| self.number())
     }
 }
 
@@ -86,6 +91,14 @@ pub enum Test {
 }
 
 impl Test {
+    pub fn among(faces: impl IntoIterator<Item = Face>) -> Result<Test> {
+        let members = faces.into_iter().map(|face| face.check_comparable().map(|()| face.member()));
+        let mut members = members.collect::<Result<Vec<Face>>>()?;
+        members.sort();
+        members.dedup();
+        Ok(Test::Among(members.into()))
+    }
+
     pub fn not(self) -> Test {
         Test::Not(Box::new(self))
     }
@@ -101,10 +114,10 @@ impl Test {
     pub fn passes(&self, face: &Face) -> Result<bool> {
         Ok(match self {
             Test::Beyond(side, bound) => face.plain_number()?.cmp(bound) == *side,
-            Test::Among(faces) if face.is_symbolic() || faces.last().is_some_and(Face::is_symbolic) => {
-                return Err(symbol_has_no_size());
+            Test::Among(faces) => {
+                face.check_comparable()?;
+                faces.binary_search(&face.member()).is_ok()
             }
-            Test::Among(faces) => faces.binary_search(&face.member()).is_ok(),
             Test::Parity(remainder) => face.plain_number()?.modulo(&Ratio::whole(2)) == Some(Ratio::whole(*remainder)),
             Test::Any(tests) => {
                 tests.iter().try_fold(false, |passed, test| Ok::<_, Error>(passed || test.passes(face)?))?

@@ -65,8 +65,12 @@ impl Plan {
         faces.dedup();
         let ordered = plan.steps.iter().any(|step| matches!(step, Step::Slice { .. }))
             || looks.iter().any(|look| matches!(look.reading, Reading::LongestStraight | Reading::Beats));
+        let compared = plan.steps.iter().any(|step| matches!(step, Step::Without(..) | Step::Among(..)))
+            || looks.iter().any(|look| matches!(look.reading, Reading::Distinct | Reading::LargestSet));
         if ordered {
             faces.iter().try_for_each(|face| face.plain_number().map(drop))?;
+        } else if compared {
+            faces.iter().try_for_each(|face| face.check_comparable())?;
         }
         let numbers: Vec<Option<Ratio>> = faces.iter().map(|face| face.plain_number().ok()).collect();
         plan.scale = numbers.iter().flatten().fold(Weight::ONE, |scale, number| scale.lcm(number.bottom())).into();

@@ -41,7 +41,10 @@ pub fn read(pool: &Pool, look: &Look, context: &Context) -> Result<Option<Odds<R
                 table(ways, (lowest + Ratio::from(sides - 1)) * kept, -1)
             }
         }
-        (Reading::LargestSet, Hand::Hidden(0), _) if fair => table(largest_set(dice, sides, context)?, Ratio::ONE, 1),
+        (Reading::LargestSet, Hand::Hidden(0), _) if fair => {
+            pool.faces.outcomes().try_for_each(Face::check_comparable)?;
+            table(largest_set(dice, sides, context)?, Ratio::ONE, 1)
+        }
         (Reading::LongestStraight, Hand::Hidden(0), Some(_)) => {
             table(longest_straight(dice, sides, context)?, Ratio::ONE, 1)
         }

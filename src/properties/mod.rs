@@ -61,8 +61,8 @@ fn formula(source: &str, values: &[Fraction]) -> Result<Verdict, Fault> {
             && let Ok(printed) = Program::parse(&format!("{FUNCTIONS}\nlet p = {value}; {formula}"))
             && let Some(printed) = answer(&printed)
             // As with any geometric sum, a formula may come to 0/0 at one value.
-&& !printed.as_ref().is_err_and(|error| error.message().contains("divide by zero"))
-&& let Some(exact) = expected[0].solution().as_fraction()
+            && !printed.as_ref().is_err_and(|error| error.message().contains("divide by zero"))
+            && let Some(exact) = expected[0].solution().as_fraction()
             && !printed.is_ok_and(|printed| printed[0].solution().as_fraction() == Some(exact))
         {
             return fault("misprinted formula", format!("{formula} is not {exact} at {value}"));

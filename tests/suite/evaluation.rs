@@ -62,6 +62,24 @@ fn questions_without_an_exact_answer() {
 }
 
 #[test]
+fn a_formula_is_not_taken_to_differ_from_other_faces() {
+    for question in [
+        r#"count(2d2, in {p, "a"})"#,
+        "distinct({p, 1})",
+        "largest_set(2d{p, 1})",
+        "without({p, 1}, {1, 2})",
+        "count(d{p, 1}, in 2d2)",
+        "(d2, 1) in {(1, p), (2, 1)}",
+        "let r = d{p, 1} until streak(r) == 2 or size(r) == 3; size(r)",
+        "let r = d{p, 1} until distinct(r) == 2 or size(r) == 3; size(r)",
+    ] {
+        let program = format!("symbol p; {question}");
+        assert!(run(&[&program]).refusal(2).contains("depends on a symbol"), "{question}");
+        assert_eq!(plain(&[&program, "--at", "p=1"]), plain(&[&format!("def p = 1; {question}")]), "{question}");
+    }
+}
+
+#[test]
 fn what_is_not_read_is_still_rolled() {
     assert!(run(&["let r = d6 until last(r) == 7; size(r) * 0"]).refusal(2).contains("never stop"));
     assert!(run(&["let r = d6 until 1 / (last(r) - 1) > 0; sum(r) - sum(r)"]).refusal(2).contains("divide by zero"));

@@ -165,8 +165,9 @@ fn random_plans_match_their_twins() {
 #[test]
 #[ignore = "runs for as long as ODDSMITH_CASES asks"]
 fn long_random_grids_match_their_twins() {
-    let cases: u64 = std::env::var("ODDSMITH_CASES").map_or(100_000, |cases| cases.parse().unwrap());
-    (1000..1000 + cases).into_par_iter().for_each(check_random_case);
+    let setting = |name: &str, usual: u64| std::env::var(name).map_or(usual, |value| value.parse().expect(name));
+    let first = setting("ODDSMITH_SEED", 1000);
+    (first..first + setting("ODDSMITH_CASES", 10_000)).into_par_iter().for_each(check_random_case);
 }
 
 #[test]

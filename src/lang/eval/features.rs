@@ -110,20 +110,19 @@ impl Evaluator<'_> {
             }
             Watch::Recent { test, faces, .. } => (test.clone(), *faces),
             Watch::Extreme(_, _, test) => (test.clone(), true),
-            Watch::Ends(pattern) => {
-                let mut faces = pattern.to_vec();
-                faces.sort();
-                faces.dedup();
-                (Test::Among(faces.into()), true)
-            }
+            Watch::Ends(pattern) => (Test::among(pattern.iter().cloned())?, true),
             Watch::Tally(tally) => (tally.test.clone(), tally.measure == Measure::Members),
         };
         let face = match (self.counts(&test, roll, world)?, tells_face) {
             (true, true) => Some(world.face(&self.total(roll, world)?)?.member()),
             (counts, _) => counts.then_some(Face::Truth(true)),
         };
-        if let (Watch::Extreme(..), Some(face)) = (watch, &face) {
-            face.plain_number()?;
+        match (watch, &face) {
+            (Watch::Extreme(..), Some(face)) => drop(face.plain_number()?),
+            (Watch::Tally(tally), Some(_)) if tally.measure != Measure::Members => {
+                world.face(&self.total(roll, world)?)?.check_comparable()?;
+            }
+            _ => {}
         }
         Ok(Reply::face(face))
     }

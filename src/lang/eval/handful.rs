@@ -71,14 +71,14 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn is_among(&mut self, value: &Value, handful: &Handful, world: &World) -> Flow<bool> {
-        let Value::Plain(face) = value else { return world.passes(&Test::Among(self.faces(handful, world)?), value) };
-        let test = Test::Among([face.member()].into());
+        let Value::Plain(face) = value else { return world.passes(&self.among(handful, world)?, value) };
+
         if let (Hand::Known(members), true) = (&handful.finite, handful.is_finite()) {
             return members.iter().try_fold(false, |found, (member, _)| {
                 Ok(found || self.compare(Comparison::Equal, value, &Value::Plain(member.clone()), world)?)
             });
         }
-        let equal = self.size(&world.filter(handful, &test)?, world)?;
+        let equal = self.size(&world.filter(handful, &Test::among([face.clone()])?)?, world)?;
         Ok(world.sign(&equal)?.is_gt())
     }
 
@@ -105,10 +105,10 @@ impl Evaluator<'_> {
         a.into_iter().zip(b).map(wins).sum()
     }
 
-    /// The different faces that it holds.
-    pub(super) fn faces(&mut self, handful: &Handful, world: &World) -> Flow<Arc<[Face]>> {
+    /// The test for showing one of its faces.
+    pub(super) fn among(&mut self, handful: &Handful, world: &World) -> Flow<Test> {
         let members = world.members(&self.hand(handful, Some(1), world)?)?;
-        Ok(members.iter().map(|member| member.0.clone()).collect())
+        Ok(Test::among(members.iter().map(|member| member.0.clone()))?)
     }
 
     pub(super) fn members(&mut self, handful: &Handful, world: &World) -> Flow<Members> {

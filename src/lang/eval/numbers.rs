@@ -129,7 +129,7 @@ impl Evaluator<'_> {
         let has_no_size = |value: &Value| matches!(value, Value::Plain(Face::Label(_) | Face::Tuple(_)));
         if matches!(comparison, Comparison::Equal | Comparison::NotEqual) && (has_no_size(a) || has_no_size(b)) {
             let equal = match (a, b) {
-                (Value::Plain(a), Value::Plain(b)) => Test::Among([b.member()].into()).passes(a)?,
+                (Value::Plain(a), Value::Plain(b)) => Test::among([b.clone()])?.passes(a)?,
                 _ => false,
             };
             return Ok(equal == (comparison == Comparison::Equal));

@@ -168,8 +168,8 @@ impl Evaluator<'_> {
             let operand = operands.next().expect("lowering gives each test its operand");
             let beyond = |side| Flow::Ok(Test::Beyond(side, bound(operand)?.plain_number()?));
             let test = match comparison {
-                Comparison::In | Comparison::NotIn => Test::Among(self.faces(&operand.handful(), world)?),
-                Comparison::Equal | Comparison::NotEqual => Test::Among([bound(operand)?.member()].into()),
+                Comparison::In | Comparison::NotIn => self.among(&operand.handful(), world)?,
+                Comparison::Equal | Comparison::NotEqual => Test::among([bound(operand)?])?,
                 Comparison::Less | Comparison::AtLeast => beyond(Ordering::Less)?,
                 Comparison::Greater | Comparison::AtMost => beyond(Ordering::Greater)?,
             };
