@@ -204,3 +204,39 @@ fn detours_count_towards_the_budget() {
     assert_eq!(explore(2), Ok(303));
     assert_eq!(explore(50).unwrap_err().kind(), crate::error::ErrorKind::Limit);
 }
+
+/// Elimination in fractions stands behind lifting, and would hide its failure.
+#[test]
+fn lifting_solves_a_cycle_by_itself() {
+    // 3x = 1 + 2y and 5y = 1 - 7x
+    let row = |own, other, coefficient| eliminate::Equation {
+        own: Ratio::whole(own),
+        others: vec![(other, Ratio::whole(coefficient))],
+    };
+    let context = Context::new();
+    let lifting = lift::Lifting::new(&[row(3, 1, 2), row(5, 0, -7)], &context).unwrap().unwrap();
+    let solution: Vec<Ratio> =
+        lifting.solve(&[Mass::ONE, Mass::ONE], &context).unwrap().iter().map(Mass::reduced).collect();
+    assert_eq!(solution, [7, -4].map(|top| Ratio::whole(top) / Ratio::whole(29)));
+}
+
+#[test]
+fn a_cycle_that_gains_nothing_does_not_wander() {
+    let edge = |to, gain| Edge {
+        to: Next::State(to),
+        chance: Ratio::whole(3).inverse(),
+        gains: smallvec![Ratio::whole(gain)],
+    };
+    let exit = || Edge { to: Next::Exit(0), ..edge(0, 0) };
+    let wanders = |back: i64| {
+        let states = vec![
+            vec![edge(1, 1), edge(2, 0), edge(3, 0)],
+            vec![edge(0, back), exit(), exit()],
+            vec![edge(2, 1), exit(), exit()],
+            vec![edge(3, -1), exit(), exit()],
+        ];
+        let machine = Machine { states, exits: 1, columns: 1 };
+        machine.wanders(&machine.reach(&Context::new()).unwrap())
+    };
+    assert_eq!([wanders(-1), wanders(0)], [false, true]);
+}

@@ -168,4 +168,14 @@ mod tests {
             assert_eq!(Denominator::new(bottom).reduce(&-BigInt::from(top)), expected);
         }
     }
+
+    /// A slower method stands behind each of them, and would hide a fault.
+    #[test]
+    fn the_quick_ways_do_the_work() {
+        let [a, b] = [(3u32, 160), (5, 109)].map(|(base, power)| BigUint::from(base).pow(power).to_u64_digits());
+        let steps = leading_steps(&a, &b).unwrap();
+        assert!(steps.iter().all(|entry| entry.abs() > 1 << 20), "{steps:?}");
+        let denominator = Denominator::new(BigUint::from(6u32).pow(100) * 131u32);
+        assert_eq!((denominator.twos, denominator.odd_primes, denominator.rest), (100, vec![(3, 100)], 131u32.into()));
+    }
 }

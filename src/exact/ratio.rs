@@ -289,4 +289,10 @@ mod tests {
         assert_eq!((&q / (&q - &p)).substitute(0, &(&q / Ratio::whole(2))), Some(Ratio::whole(2)));
         assert_eq!(p.inverse().substitute(0, &Ratio::ZERO), None);
     }
+
+    #[test]
+    fn numbers_come_before_functions() {
+        let (p, number) = (Ratio::letter(0), Ratio::whole(3).inverse());
+        assert_eq!([number.cmp(&p), p.cmp(&number), p.cmp(&p)], [Ordering::Less, Ordering::Greater, Ordering::Equal]);
+    }
 }

@@ -89,3 +89,16 @@ fn classes(tables: &[&Table]) -> (Vec<u32>, Vec<[u32; 1]>) {
     }
     (kept, numbers)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_merge_only_if_every_table_agrees() {
+        let first: Table = vec![[0, 0], [1, 1], [0, 2], [0, 2], [0, 2]];
+        let second: Table = vec![[0, 0], [1, 1], [0, 1], [0, 1], [2, 1]];
+        assert_eq!(classes(&[&first]).0, [0, 1, 2]);
+        assert_eq!(classes(&[&first, &second]), (vec![0, 1, 2, 4], vec![[0], [1], [2], [2], [3]]));
+    }
+}

@@ -61,3 +61,17 @@ impl Recovery {
         Fraction::over(&self.remainders.combine(parts).into(), &self.outcomes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grid::Site;
+
+    #[test]
+    fn the_forecast_is_near_the_lanes_in_use() {
+        let (context, p) = (Context::new(), Fraction::new(1, 1000));
+        let layout = Layout::rectangle(30, 10, Site::Chance, &context).unwrap();
+        let ratio = lanes_needed(&p, &layout) / Recovery::new(&p, &layout, &context).unwrap().lanes.len() as f64;
+        assert!((0.9..1.1).contains(&ratio), "{ratio}");
+    }
+}

@@ -53,3 +53,21 @@ pub(super) fn inverses(last: usize, prime: u64) -> Vec<u64> {
     }
     inverses
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_forecast_is_near_the_primes_and_counts_in_use() {
+        const GATES: usize = 600;
+        for wanted in [0..GATES + 1, 100..101, 300..301, 450..500] {
+            let primes = rounds(GATES, 1, &wanted, &Context::new()).unwrap().len();
+            // After so many gates, the counts that can still become wanted ones.
+            let window = |done: usize| wanted.end.min(done + 1) - wanted.start.saturating_sub(GATES - done);
+            let residues = primes * (0..=GATES).map(window).sum::<usize>() / (GATES + 1);
+            let ratio = residues_swept(GATES, &wanted) / residues as f64;
+            assert!((0.9..1.1).contains(&ratio), "{wanted:?}: {ratio}");
+        }
+    }
+}

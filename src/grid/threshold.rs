@@ -41,3 +41,25 @@ fn step(below: &Fraction, above: &Fraction) -> Option<BigInt> {
     let (low, high) = (below.numerator() * above.denominator(), above.numerator() * below.denominator());
     (high > low).then(|| (below.denominator() * above.denominator() - &low * 2_u32).div_floor(&((high - low) * 2_u32)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_straight_line_takes_one_step() {
+        let mut asked = Vec::new();
+        let found = crossing(6, &Fraction::new(1, 4), |ps| {
+            asked.push(ps[0].clone());
+            Ok(ps.iter().map(|p| p * Fraction::new(3, 4)).map(|chance| chance.clone()..=chance).collect())
+        });
+        assert_eq!(found, Ok(Some(Fraction::new(666_667, 1_000_000))));
+        assert_eq!(asked, [499_999, 1_333_333].map(|halves| Fraction::new(halves, 2_000_000)));
+    }
+
+    #[test]
+    fn bounds_that_touch_one_half_prove_nothing() {
+        let half = Fraction::new(1, 2);
+        assert_eq!(crossing(1, &half, |_| Ok(vec![0.into()..=half.clone(), half.clone()..=1.into()])), Ok(None));
+    }
+}

@@ -111,19 +111,32 @@ pub fn judge(program: &Program) -> Result<Verdict, Fault> {
         return Ok(Verdict::Exact);
     }
     answers.iter().try_for_each(moments_against_rows)?;
-    against_simulator(program, &answers).map(|()| Verdict::Bounded)
+    // A moment that rests on a rare roll can be far from a small sample's.
+    against_simulator(program, &answers, 1)
+        .or_else(|_| against_simulator(program, &answers, 100))
+        .map(|()| Verdict::Bounded)
 }
 
 /// Whether the rolls show that there is an answer, or that what the error says never happens does happen.
 fn disproves(census: &Census, error: &Error, program: &Program) -> bool {
     // A rule that depends on another roll may be unable to stop for just some of its values.
     let lone_rule = program.tree.lets.len() == 1 && program.tree.recipes.is_empty();
-    let never = error.message().contains("never holds") || (lone_rule && error.message().contains("would never stop"));
-    never && !census.chances.is_empty() || census.rest.is_zero() && lets_are_sound(program)
+    let stops = |lets: Vec<Census>| {
+        program.source.matches("until").count() == 1
+            && program.tree.lets[0].until.is_some()
+            && !lets[0].chances.is_empty()
+    };
+    error.message().contains("never holds") && !census.chances.is_empty()
+        || error.message().contains("would never stop") && lone_rule && census_of_lets(program).is_some_and(stops)
+        || census.rest.is_zero() && lets_are_sound(program)
 }
 
 /// A play rolls a top-level `let` only if it gets as far as a use of it, so an error in one may not have shown.
 fn lets_are_sound(program: &Program) -> bool {
+    census_of_lets(program).is_some_and(|all| all.iter().all(|census| census.rest.is_zero()))
+}
+
+fn census_of_lets(program: &Program) -> Option<Vec<Census>> {
     let query = |binding: &Binding| {
         let (span, name) = (binding.roll.span, Expr::new(ExprKind::Variable(binding.variable), binding.roll.span));
         let subject = Expr::new(ExprKind::Function(Function::Size, vec![name]), span);
@@ -131,8 +144,7 @@ fn lets_are_sound(program: &Program) -> bool {
     };
     let mut lets = program.clone();
     lets.tree.queries = program.tree.lets.iter().map(query).collect();
-    let censuses = within(LOOKS_IN_PLAY, |context| lets.census(PLAYS, &context));
-    matches!(censuses, Some(Ok(all)) if all.iter().all(|census| census.rest.is_zero()))
+    within(LOOKS_IN_PLAY, |context| lets.census(PLAYS, &context))?.ok()
 }
 
 /// The plays that were not tried may all fall in a row, or all outside it.
@@ -191,8 +203,9 @@ fn moments_against_rows(answer: &Answer) -> Result<(), Fault> {
 }
 
 /// Only a miss by many standard errors counts, since millions of rows are compared.
-fn against_simulator(program: &Program, answers: &[Answer]) -> Result<(), Fault> {
-    let simulations = match within(LOOKS_IN_PLAY, |context| program.simulate(Trials::new(TRIALS), &context)) {
+fn against_simulator(program: &Program, answers: &[Answer], batches: u64) -> Result<(), Fault> {
+    let trials = Trials::new(batches * TRIALS);
+    let simulations = match within(batches * LOOKS_IN_PLAY, |context| program.simulate(trials, &context)) {
         Some(Ok(simulations)) => simulations,
         Some(Err(error)) if error.kind() != ErrorKind::Limit => {
             return fault(&format!("answered, though {}", gist(error.message())), String::new());

@@ -3,6 +3,10 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
+use std::sync::{Arc, Mutex};
+
+use oddsmith::{Context, ErrorKind, Fraction, Percolation, Program};
+
 use crate::support::{BINARY, command, finish, run, snapshot, unshaped};
 
 /// The note that `--stats` prints, when the process is started under `limit`.
@@ -62,4 +66,35 @@ fn a_full_disk_is_reported() {
     let output = command(&["office", "--size", "2"]).stdout(full).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the answer"));
+}
+
+#[test]
+fn without_a_meter_each_engine_keeps_to_its_own_estimate() {
+    for (source, too_little) in [
+        ("mean(200d100 // 3)", 100_000),
+        ("mean(100d20kh50)", 20_000),
+        ("let h = 6d12; sum(h) + distinct(h) + largest_set(h) > 50", 20_000),
+        ("def f(k) = if k in {0, 300} then k else f(k + d{-1: 2, 1}); mean(f(150))", 20_000),
+    ] {
+        let answer = |bytes| Program::parse(source).unwrap().answer(&Context::new().max_memory(bytes)).map(drop);
+        assert_eq!(answer(too_little).map_err(|error| error.kind()), Err(ErrorKind::Limit), "{source}");
+        assert_eq!(answer(200 * too_little), Ok(()), "{source}");
+    }
+}
+
+#[test]
+fn long_work_reports_its_progress_now_and_then() {
+    let reports = Arc::new(Mutex::new(Vec::new()));
+    let record = Arc::clone(&reports);
+    let context = Context::new().on_progress(move |step| {
+        assert!(step.total.is_none_or(|total| step.done < total), "{step:?}");
+        record.lock().unwrap().push(step.task.to_string());
+    });
+    Program::parse("def f(k) = if k == 0 then d2 else f(k - 1); f(10000)").unwrap().answer(&context).unwrap();
+    Percolation::new(12, 12).chances(&[Fraction::new(1, u64::MAX)], &context).unwrap();
+    let reports = reports.lock().unwrap();
+    for task in ["finding states", "solving the chain", "mapping the grid", "sweeping the grid"] {
+        let count = reports.iter().filter(|report| *report == task).count();
+        assert!((2..200).contains(&count), "{task}: {count}");
+    }
 }

@@ -340,6 +340,16 @@ fn what_cannot_fit_is_refused_before_any_sweep() {
 }
 
 #[test]
+fn a_frontier_that_no_state_can_hold_is_refused_as_such() {
+    let (context, half) = (Context::new().max_memory(u64::MAX), [Fraction::new(1, 2)]);
+    let mut plan = vec![".".repeat(40); 40];
+    plan[20].replace_range(20..21, "#");
+    for office in [Office::new(40, 40), office(&plan, Start::Any, false)] {
+        assert!(office.chances(&half, &context).unwrap_err().message().contains("too wide"));
+    }
+}
+
+#[test]
 fn cancelling_stops_every_kind_of_work() {
     let (office, context, half) = (Office::new(6, 6), Context::new(), [Fraction::new(1, 2)]);
     context.cancel();

@@ -36,6 +36,8 @@ pub fn bind(variable: VariableId, roll: Node, mut body: Node) -> Node {
         (Op::Variable(_), _) => return roll,
         // These run their parts many times over.
         (Op::DieOf | Op::Until(..) | Op::Statistic(..), _) => None,
+        // A `repeat` must be seen for what it is, since it may run its part no times.
+        (Op::Roll, [1]) if matches!(body.parts[1].op, Op::DieOf) => None,
         (_, &[only]) => Some(body.parts.remove(only)),
         (Op::Sum, _) if users.len() < body.parts.len() => {
             Some(Node::new(Op::Sum, body.parts.extract_if(.., |part| part.uses(variable)).collect(), body.span))

@@ -94,13 +94,8 @@ impl Evaluator<'_> {
         asked: Option<&Question>,
         replies: &mut Vec<Reply>,
     ) -> Flow<Vec<Part>> {
-        let splits = || {
-            world.facts().iter().filter(|fact| !fact.0.is_tracked()).filter_map(|fact| match &**fact {
-                (Question::Split(form, how), reply) => Some((form, how, reply)),
-                _ => None,
-            })
-        };
-        let columns: Vec<&Form> = forms.iter().chain(splits().rev().map(|fact| fact.0)).collect();
+        let splits = world.splits();
+        let columns: Vec<&Form> = forms.iter().chain(splits.iter().rev().map(|fact| fact.0)).collect();
         let mut own: Vec<Vec<Share>> = vec![vec![Share::new(); columns.len()]; world.len()];
         for (column, form) in columns.iter().enumerate() {
             form.iter().for_each(|(it, factor)| own[it.source][column].push((it.quantity.clone(), factor.clone())));
@@ -131,7 +126,7 @@ impl Evaluator<'_> {
             };
             parts.push(Part { machine, sources: vec![source] });
         }
-        for (form, how, reply) in splits() {
+        for (form, how, reply) in splits {
             let is_touched = |part: &mut Part| form.iter().any(|term| part.sources.contains(&term.0.source));
             let touched: Vec<Part> = parts.extract_if(.., is_touched).collect();
             for Part { machine, .. } in &mut parts {
@@ -214,6 +209,24 @@ impl Evaluator<'_> {
             let reach = part.reach(self.context)?.swap_remove(0);
             Ok([0, 1].map(|end| Some(sum[end].as_ref()? + reach[end].as_ref()?)))
         })
+    }
+}
+
+impl World {
+    /// The facts about totals. One that the next narrows is left out, or `x > 1`, `x > 2` and so on would pile up.
+    fn splits(&self) -> Vec<(&Form, &Split, &Reply)> {
+        let mut facts: Vec<&(Question, Reply)> = Vec::new();
+        for fact in self.facts().iter().filter(|fact| !fact.0.is_tracked()) {
+            // A window that is open at one end may owe its finitely many replies to the earlier fact.
+            let is_closed = matches!(fact.0, Question::Split(_, Split::Window([Some(_), Some(_)])));
+            facts.pop_if(|earlier| is_closed && fact.0.implies(&fact.1, &earlier.0).as_ref() == Some(&earlier.1));
+            facts.push(fact);
+        }
+        let splits = facts.into_iter().filter_map(|fact| match fact {
+            (Question::Split(form, how), reply) => Some((form, how, reply)),
+            _ => None,
+        });
+        splits.collect()
     }
 }
 
