@@ -5,6 +5,7 @@
 # ./go long [CASES]     run the random tests far longer, in release mode
 # ./go bench [FILTER]   run the benchmarks
 # ./go compare [NAME]   time oddsmith beside its peers
+# ./go scaling          time large inputs beside smaller ones
 # ./go ARGS...          run oddsmith itself
 set -euo pipefail
 
@@ -65,6 +66,7 @@ snapshots) review_snapshots ;;
 long) ODDSMITH_CASES=${2:-${ODDSMITH_CASES:-10000}} in_root cargo test --profile long --locked --lib --tests -- --ignored --nocapture --test-threads 1 long_ "${@:3}" ;;
 bench) in_root cargo bench --locked "${@:2}" ;;
 compare) build && exec python3 "$root/benches/compare.py" "$oddsmith" "${@:2}" ;;
+scaling) build && exec python3 "$root/benches/scaling.py" "$oddsmith" ;;
 *)
     build
     if [[ $# == 1 && $1 =~ ^(help|-h|--help)$ ]]; then sed -n 's/^# \(\.\/go.*\)/\1/p' "$self" && echo; fi

@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Times large inputs beside inputs of a tenth of their size, to show how time and memory grow with the job."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from compare import contest, duration, fastest, peak_memory, run_process
+
+
+def long_sum(terms: int) -> str:
+    return f"mean({' + '.join(f'd{2 + term % 11}' for term in range(terms))})"
+
+
+def many_queries(lines: int) -> str:
+    return "\n".join(f"d20 + {line} > 2d10 + {line - line % 7}" for line in range(lines))
+
+
+def chain_of_lets(lines: int) -> str:
+    lets = [f"let x{line} = (x{line - 1} + d6) % 7" for line in range(1, lines)]
+    return "\n".join(["let x0 = 0", *lets, f"x{lines - 1} == 0"])
+
+
+def office(length: int, *flags: str) -> list[str]:
+    return ["office", f"--size=10x{length}", "-p", "0.5", "--occupancy=independent", *flags]
+
+
+def jobs(scratch: Path) -> list[tuple[str, int, Callable[[int], list[str]]]]:
+    def saved(command: str, write: Callable[[int], str]) -> Callable[[int], list[str]]:
+        def arguments(size: int) -> list[str]:
+            (scratch / "input").write_text(write(size))
+            return [command, "input"]
+
+        return arguments
+
+    return [
+        ("Cases in a contest file", 20_000, saved("zombie", contest)),
+        ("Terms in a sum, for its mean", 3_000, saved("--file", long_sum)),
+        ("Lines, each a query", 10_000, saved("--file", many_queries)),
+        ("Lines, each a `let` of the last", 10_000, saved("--file", chain_of_lets)),
+        ("Length of an office 10 wide, `--approx`", 1_000, lambda length: office(length, "--approx")),
+        ("Length of an office 10 wide, exactly", 1_000, office),
+    ]
+
+
+def main(binary: Path) -> None:
+    print("| Size of the job | n | At n/10 | At n | Peak memory at n |\n|---|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for name, size, arguments in jobs(scratch):
+            row = [name, f"{size:,}"]
+            for each in (size // 10, size):
+                command = [str(binary), *arguments(each), "--format=plain"]
+                row.append(duration(fastest(partial(run_process, command, scratch))[0]))
+            print(f"| {' | '.join(row)} | {peak_memory(command, scratch)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
