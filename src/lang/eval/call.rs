@@ -120,7 +120,8 @@ impl Evaluator<'_> {
             let is_deep = self.calls.peeks.len() >= MOST_PEEKS;
             if is_deep && !is_inherited || world.len().max(world.facts().len()) > 2 * MOST_PEEKS {
                 let name = &self.core.recipes[recipe].name;
-                return Err(Error::not_exact(format!("`{name}` keeps passing on an argument that has no bound")).into());
+                let error = Error::not_exact(format!("`{name}` keeps passing on an argument that has no bound"));
+                return Err(error.with_help("cap it with min(), or estimate it with --simulate").into());
             }
             let is_cycle = self.calls.peeks.iter().any(|it| it.recipe == recipe && it.arguments == call.arguments);
             if !(is_inherited && (self.calls.following || is_deep || is_cycle)) {
