@@ -158,7 +158,7 @@ pub const CYCLES: Rules = &[
         "def f(k) = if k <= 0 or k >= 3 or chance(1/2) then $z else $T; def g(k) = if odd(k) then $T else $z; $Q",
         "let x = d2; def f(k) = if k <= 0 or k > x + 1 then $z else $T[k x]; def g(k) = f(k - x); $Q[k x]",
     ]),
-    ('Q', &["f(2)", "f(d3)", "mean(f(2))", "var(f(1))", "f(2) $c $v", "f(1) + f(2)", "f(1) > f(2)", "f(2) % $s",
+    ('Q', &["f(2)", "f(d3)", "mean(f(2))", "var(f(1))", "f(2) $c $v", "f(1) + f(2)", "f(2) % $s",
             "let y = f(2); y given y $c $v", "let y = f(1); mean(y given y < 5)", "max(f(1), f(2)) <= $v", "g(1)"]),
     ('T', &["f(k - 1)", "f(k + $j)", "f(k + $j)", "f(d4 - 1)", "g(k + d2)", "$u + $T", "($T) + $u", "choose($w -> $T, 1 -> $T)",
             "(if $d $c k then $T else $T)", "(let j = d3; if j == k then $z else j + f(k + 2 - j))", "$z"]),
@@ -166,6 +166,9 @@ pub const CYCLES: Rules = &[
     ('u', &["1", "$k", "d2", "k", "chance(1/2)", "0.5", "d2!"]),
     ('z', &["0", "k", "$v", "(k > 0)", "d2"]),
 ];
+
+/// One cycle against another. With a symbol in its weights, one such formula can take many minutes.
+pub const RIVALS: Rules = &[('Q', &["f(1) > f(2)"])];
 
 /// Weights that hold the symbol `p`, to add to another grammar.
 #[rustfmt::skip]

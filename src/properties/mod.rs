@@ -107,7 +107,7 @@ families! {
     exploding_anywhere, long_exploding_anywhere: [WORDS, BOUNDED, WILD], numeric, 150, 50;
     everything, long_everything: [WORDS, BOUNDED, WILD, LOOPS], numeric, 150, 40;
     stopping, long_stopping: [WORDS, STOPPING], numeric, 150, 50;
-    cycles, long_cycles: [WORDS, CYCLES], numeric, 100, 50;
+    cycles, long_cycles: [WORDS, CYCLES, RIVALS], numeric, 100, 50;
     symbolic_dice, long_symbolic_dice: [WORDS, BOUNDED, SYMBOLIC], in_weights, 100, 50;
     symbolic_stopping, long_symbolic_stopping: [WORDS, STOPPING, SYMBOLIC], in_weights, 50, 30;
     symbolic_cycles, long_symbolic_cycles: [WORDS, CYCLES, SYMBOLIC], in_weights, 50, 30;
