@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
-
 use std::sync::{Arc, Mutex};
 
 use oddsmith::{Context, ErrorKind, Fraction, Percolation, Program};

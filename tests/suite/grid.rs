@@ -7,6 +7,7 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use rayon::prelude::*;
 
 use crate::grid_twins::Graph;
+use crate::support::setting;
 
 const LATTICES: [Lattice; 3] = [Lattice::Square, Lattice::Triangular, Lattice::King];
 
@@ -165,7 +166,6 @@ fn random_plans_match_their_twins() {
 #[test]
 #[ignore = "runs for as long as ODDSMITH_CASES asks"]
 fn long_random_grids_match_their_twins() {
-    let setting = |name: &str, usual: u64| std::env::var(name).map_or(usual, |value| value.parse().expect(name));
     let first = setting("ODDSMITH_SEED", 1000);
     (first..first + setting("ODDSMITH_CASES", 10_000)).into_par_iter().for_each(check_random_case);
 }

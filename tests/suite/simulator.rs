@@ -2,7 +2,7 @@
 
 use oddsmith::{Context, ErrorKind, Estimate, Fraction, Outcome, Program, Simulation, Trials};
 
-use crate::support::snapshot;
+use crate::support::{setting, snapshot};
 
 fn simulate(source: &str, trials: u64) -> Simulation {
     let program = Program::parse(source).unwrap();
@@ -181,5 +181,5 @@ fn intervals_hold_the_truth_19_times_in_20() {
 #[test]
 #[ignore = "long"]
 fn long_interval_coverage() {
-    check_coverage(std::env::var("ODDSMITH_CASES").map_or(10_000, |cases| cases.parse().unwrap()).max(300));
+    check_coverage(setting("ODDSMITH_CASES", 10_000).max(300));
 }

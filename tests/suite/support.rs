@@ -104,3 +104,8 @@ pub fn snapshot(name: &str, text: impl ToString) {
 pub fn snapshot_runs(name: &str, lines: &[&[&str]]) {
     snapshot(name, lines.iter().map(|args| run(args).to_string()).collect::<Vec<_>>().join("\n"));
 }
+
+/// A number from the environment, for the long tests.
+pub fn setting(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |value| value.parse().expect(name))
+}

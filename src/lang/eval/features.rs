@@ -52,11 +52,16 @@ impl Evaluator<'_> {
             let variants = self.observe(cases.clone(), |this, value, world| {
                 let features = questions.iter().map(|question| this.feature(question, value, world));
                 let features = features.collect::<Flow<Vec<Reply>>>()?;
-                let is_counted = |(question, feature): (&Question, &Reply)| {
-                    matches!(question, Question::Watch(_, Watch::Tally(_))) && !feature.members().is_empty()
+                let counting = |(question, feature): (&Question, &Reply)| match question {
+                    Question::Watch(_, Watch::Tally(tally)) if !feature.members().is_empty() => Some(tally.measure),
+                    _ => None,
                 };
-                let is_counted = questions.iter().zip(&features).any(is_counted);
-                let face = if is_counted { Some(world.face(&this.total(value, world)?)?.member()) } else { None };
+                let measures: Vec<Measure> = questions.iter().zip(&features).filter_map(counting).collect();
+                let face =
+                    if measures.is_empty() { None } else { Some(world.face(&this.total(value, world)?)?.member()) };
+                if measures.iter().any(|&measure| measure != Measure::Members) {
+                    face.iter().try_for_each(Face::check_comparable)?;
+                }
                 let mut gains = [Vec::new(), Vec::new()];
                 for (is_last, gains) in [false, true].into_iter().zip(&mut gains) {
                     for terms in &columns.terms {
@@ -117,12 +122,8 @@ impl Evaluator<'_> {
             (true, true) => Some(world.face(&self.total(roll, world)?)?.member()),
             (counts, _) => counts.then_some(Face::Truth(true)),
         };
-        match (watch, &face) {
-            (Watch::Extreme(..), Some(face)) => drop(face.plain_number()?),
-            (Watch::Tally(tally), Some(_)) if tally.measure != Measure::Members => {
-                world.face(&self.total(roll, world)?)?.check_comparable()?;
-            }
-            _ => {}
+        if let (Watch::Extreme(..), Some(face)) = (watch, &face) {
+            face.plain_number()?;
         }
         Ok(Reply::face(face))
     }

@@ -72,7 +72,6 @@ impl Evaluator<'_> {
 
     pub(super) fn is_among(&mut self, value: &Value, handful: &Handful, world: &World) -> Flow<bool> {
         let Value::Plain(face) = value else { return world.passes(&self.among(handful, world)?, value) };
-
         if let (Hand::Known(members), true) = (&handful.finite, handful.is_finite()) {
             return members.iter().try_fold(false, |found, (member, _)| {
                 Ok(found || self.compare(Comparison::Equal, value, &Value::Plain(member.clone()), world)?)
