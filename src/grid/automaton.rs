@@ -69,7 +69,9 @@ impl Automaton {
         for run @ Run { transitions, repeats } in &runs {
             let plain = if cycles(run) { usize::from(lines.last().is_none_or(|line| line.1 > 1)) } else { *repeats };
             lines.extend(std::iter::repeat_n((&transitions[..], 1), plain));
-            lines.extend(cycles(run).then_some((&transitions[..], repeats - plain)));
+            if cycles(run) {
+                lines.push((&transitions[..], repeats - plain));
+            }
         }
         let planned =
             lines.iter().flat_map(|&(transitions, uses)| transitions.iter().map(move |it| Planned::new(it, uses)));
@@ -259,7 +261,9 @@ impl<'a> Builder<'a> {
             }
             self.tables.truncate(first);
             while states.len() > 0 {
-                transitions.iter().try_for_each(|transition| self.pass(states, transition).map(drop))?;
+                for transition in transitions {
+                    self.pass(states, transition)?;
+                }
                 mark = closed.mark();
                 closed.number(states, |state| [state], context)?;
                 *states = closed.since(&mark);

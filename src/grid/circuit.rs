@@ -115,11 +115,15 @@ impl Circuit {
 
         let (mut last_reader, mut positions) = (vec![0; wires], vec![0; wires]);
         for (index, gate) in gates.iter().enumerate() {
-            gate.reads.iter().for_each(|&wire| last_reader[wire] = index);
+            for &wire in &gate.reads {
+                last_reader[wire] = index;
+            }
         }
         for piece in gates.chunk_by(|a, b| a.piece == b.piece) {
             let side = piece.iter().flat_map(Gate::wires).map(|wire| wire % width).min().unwrap_or(0);
-            piece.iter().flat_map(Gate::wires).for_each(|wire| positions[wire] = wire % width - side);
+            for wire in piece.iter().flat_map(Gate::wires) {
+                positions[wire] = wire % width - side;
+            }
         }
         let ring = layout.wrap && !course.by_columns;
         let strip = layout.is_uniform() && ring == layout.wrap && layout.lattice.period() == 1;
@@ -171,7 +175,9 @@ fn gates(layout: &Layout, regions: &Regions, course: Course) -> Vec<Gate> {
     let rank = |place| course.rank(layout, place);
     let by_chance = |place: usize| layout.places[place].site == Site::Chance;
     let mut visits: Vec<(usize, Wires)> = vec![Default::default(); layout.places.len()];
-    (0..layout.places.len()).for_each(|place| visits[rank(place)].0 = place);
+    for place in 0..layout.places.len() {
+        visits[rank(place)].0 = place;
+    }
     // An edge belongs to its later end, or to the one that is left to chance. Between two starts or two exits it joins
     // nothing new.
     for (a, b) in layout.edges().filter(|&(a, b)| !regions.ends(a).shares(regions.ends(b))) {
@@ -206,10 +212,14 @@ fn gates(layout: &Layout, regions: &Regions, course: Course) -> Vec<Gate> {
         }
         others.push(place);
         let drawn = layout.drawn && layout.places[place].start;
-        gates.extend(drawn.then(|| Gate { start: true, ..gate(Weighing::Draw, &others) }));
+        if drawn {
+            gates.push(Gate { start: true, ..gate(Weighing::Draw, &others) });
+        }
         if by_chance(place) {
             let mut site = gate(Weighing::Chance, &others);
-            site.reads.extend(drawn.then_some(own));
+            if drawn {
+                site.reads.push(own);
+            }
             gates.push(site);
         }
     }
@@ -220,7 +230,9 @@ fn gates(layout: &Layout, regions: &Regions, course: Course) -> Vec<Gate> {
 fn in_pieces(mut gates: Vec<Gate>, wires: usize) -> Vec<Gate> {
     let (mut pieces, mut first_user) = (Groups::new(gates.len()), vec![None; wires]);
     for (index, gate) in gates.iter().enumerate() {
-        gate.wires().for_each(|wire| pieces.join(index, *first_user[wire].get_or_insert(index)));
+        for wire in gate.wires() {
+            pieces.join(index, *first_user[wire].get_or_insert(index));
+        }
     }
     let mut ends = vec![(false, false); gates.len()];
     for (gate, piece) in gates.iter_mut().zip(pieces.firsts()) {

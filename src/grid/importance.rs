@@ -38,9 +38,14 @@ impl Importance<'_> {
             let mut now = Values::zeros(states);
             self.0.step_back(layer, &lanes[layer.kind], later.get(), now.get_mut(), shared);
             visits.add(states)?;
-            kept.extend(Some(std::mem::replace(&mut later, now)).filter(|_| keep(position)));
+            let after = std::mem::replace(&mut later, now);
+            if keep(position) {
+                kept.push(after);
+            }
         }
-        kept.extend(Some(later).filter(|_| keep(0)));
+        if keep(0) {
+            kept.push(later);
+        }
         kept.reverse();
         Ok(kept)
     }
@@ -82,7 +87,9 @@ impl Pass<Residue> for Importance<'_> {
                     || scatter(layer.weighing, lanes[layer.kind], table, reach.get(), later.get(), next.get_mut()),
                 );
                 if layer.weighing == Weighing::Chance {
-                    outcomes.iter_mut().zip(gains).for_each(|(outcome, gain): (&mut Vec<_>, _)| outcome.push(gain));
+                    for (outcome, gain) in outcomes.iter_mut().zip(gains) {
+                        outcome.push(gain);
+                    }
                 }
                 visits.add(table.len())?;
                 reach = next;

@@ -42,7 +42,9 @@ pub(super) fn residues(round: &Round, chances: &[u32], settled: &[BigUint], cont
 
 /// The coefficients of the polynomial with these values at 1, 2, 3, ..., by Newton's forward differences.
 fn interpolate(mut values: Vec<u32>, prime: u64, context: &Context) -> Result<Vec<u32>> {
-    let (lane, mut newton, mut factorial) = (Residue::new(0, prime), Vec::with_capacity(values.len()), 1);
+    let lane = Residue::new(0, prime);
+    let mut newton = Vec::with_capacity(values.len());
+    let mut factorial = 1;
     while let Some(&first) = values.first() {
         context.check()?;
         newton.push(multiply(first.into(), inverse(factorial, prime), prime) as u32);

@@ -58,7 +58,9 @@ impl Automaton {
                 self.tables[table] =
                     Table::Plain(kept.par_iter().with_min_len(TASK).map(|&state| pairs[state as usize]).collect());
             }
-            feeders[together[0]].iter().for_each(|&feeder| self.tables[feeder].relink(&numbers));
+            for &feeder in &feeders[together[0]] {
+                self.tables[feeder].relink(&numbers);
+            }
             if index == 0 {
                 self.initial = numbers[self.initial][0] as usize;
             }
@@ -96,8 +98,12 @@ fn classes(tables: &[&[Pair]]) -> (Vec<u32>, Vec<[u32; 1]>) {
 fn sorted(tables: &[&[Pair]], shuts: Range<u32>) -> Vec<(u32, u32)> {
     let own = || (0..).zip(tables[0]).filter(|(_, pair)| shuts.contains(&pair[0]));
     let mut ends = vec![0_u32; shuts.len() + 1];
-    own().for_each(|(_, pair)| ends[(pair[0] - shuts.start) as usize + 1] += 1);
-    (1..ends.len()).for_each(|shut| ends[shut] += ends[shut - 1]);
+    for (_, pair) in own() {
+        ends[(pair[0] - shuts.start) as usize + 1] += 1;
+    }
+    for shut in 1..ends.len() {
+        ends[shut] += ends[shut - 1];
+    }
     let mut sorted = vec![(0, 0); ends[shuts.len()] as usize];
     for (state, &[shut, open]) in own() {
         let end = &mut ends[(shut - shuts.start) as usize];

@@ -2,7 +2,7 @@
 //!
 //! - what the grid says: `lattice`, `plan`, `layout`, `regions`, and `circuit`, which recasts it as gates and wires;
 //! - the automaton built from it: `partition`, `transition`, `schedule`, `nesting`, `numbering`, `table`, `automaton`, `minimise`;
-//! - the numbers swept through that: `lanes`, `sweep`, `importance`, `rounds`, `polynomials`, `interpolate`;
+//! - the numbers swept through that: `lanes`, `sweep`, `limbs`, `importance`, `rounds`, `polynomials`, `interpolate`;
 //!   and what is read from them: `recovery`, `counts`, `threshold`.
 //!
 //! `solver` puts them together, through a `build` that may lie on other machines, after `forecast` has checked the cost. `graph` brings any other network to the same automaton.
@@ -18,6 +18,7 @@ mod interpolate;
 mod lanes;
 mod lattice;
 mod layout;
+mod limbs;
 mod minimise;
 mod nesting;
 mod numbering;
@@ -29,6 +30,7 @@ mod regions;
 mod rounds;
 mod schedule;
 mod solver;
+
 mod sweep;
 mod table;
 mod threshold;

@@ -180,9 +180,11 @@ impl Numbering {
             context.check()
         })?;
 
-        let mut total = 0_usize;
-        let sizes = self.shards_mut().map(|shard| shard.states.len());
-        let firsts: Vec<u32> = sizes.map(|size| (total as u32, total += size).0).collect();
+        let (mut firsts, mut total) = (Vec::with_capacity(self.shards.len()), 0_usize);
+        for shard in self.shards_mut() {
+            firsts.push(total as u32);
+            total += shard.states.len();
+        }
         if u32::try_from(total).is_err() {
             return Err(Error::limit("one layer has over four billion states"));
         }

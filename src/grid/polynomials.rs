@@ -165,9 +165,10 @@ impl Sweep<'_> {
                 },
             );
         };
-        match self.shared {
-            true => to.par_chunks_mut(rows_per_task * per_row).enumerate().for_each(task),
-            false => to.chunks_mut(rows_per_task * per_row).enumerate().for_each(task),
+        if self.shared {
+            to.par_chunks_mut(rows_per_task * per_row).enumerate().for_each(task)
+        } else {
+            to.chunks_mut(rows_per_task * per_row).enumerate().for_each(task)
         }
         to.len()
     }

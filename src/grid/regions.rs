@@ -33,7 +33,9 @@ impl Regions {
         let is_open = |place: usize| layout.places[place].site == Site::Open;
         let sure_edges = || (!layout.bond).then(|| layout.edges()).into_iter().flatten();
         let mut groups = Groups::new(layout.places.len());
-        sure_edges().filter(|&(a, b)| is_open(a) && is_open(b)).for_each(|(a, b)| groups.join(a, b));
+        for (a, b) in sure_edges().filter(|&(a, b)| is_open(a) && is_open(b)) {
+            groups.join(a, b);
+        }
 
         let (firsts, mut ends) = (groups.firsts(), vec![Ends::default(); layout.places.len()]);
         for (place, &first) in layout.places.iter().zip(&firsts) {
@@ -85,7 +87,9 @@ impl Groups {
 
     /// For each number, the first in its set.
     pub fn firsts(mut self) -> Vec<usize> {
-        (0..self.0.len()).for_each(|number| self.0[number] = self.0[self.0[number]]);
+        for number in 0..self.0.len() {
+            self.0[number] = self.0[self.0[number]];
+        }
         self.0
     }
 }

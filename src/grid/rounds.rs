@@ -23,8 +23,8 @@ pub(super) struct Round {
 
 /// The rounds that settle the `wanted` counts, each a sum over so many `cases`. No prime divides that number.
 pub(super) fn rounds(gates: usize, cases: &BigUint, wanted: &Range<usize>, context: &Context) -> Result<Vec<Round>> {
-    let (mut rounds, mut primes) =
-        (Vec::new(), primes_below(1 << PRIME_BITS).filter(|&prime| remainder(cases, prime) != 0));
+    let mut rounds = Vec::new();
+    let mut primes = primes_below(1 << PRIME_BITS).filter(|&prime| remainder(cases, prime) != 0);
     let (mut modulus, mut most) = (BigUint::from(1_u32), cases.clone());
     for k in 0..=gates / 2 {
         context.check()?;

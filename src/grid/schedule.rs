@@ -49,7 +49,9 @@ impl<'a> Scheduler<'a> {
         let gates = &circuit.gates;
         let mut readers = vec![Readers::new(); circuit.last_reader.len()];
         for (index, gate) in gates.iter().enumerate() {
-            gate.reads.iter().for_each(|&wire| readers[wire].push(index));
+            for &wire in &gate.reads {
+                readers[wire].push(index);
+            }
         }
         let last_start = gates.iter().rposition(|gate| gate.start).unwrap_or(0);
         let last_exit = gates.iter().rposition(|gate| gate.exit).unwrap_or(0);
@@ -64,7 +66,9 @@ impl<'a> Scheduler<'a> {
     /// Moves past a gate.
     fn pass(&mut self, index: usize) -> Transition {
         let Gate { weighing, start, exit, ref reads, ref writes, .. } = self.circuit.gates[index];
-        reads.iter().for_each(|&wire| self.readers[wire].retain(|reader| *reader != index));
+        for &wire in reads {
+            self.readers[wire].retain(|reader| *reader != index);
+        }
         let needed = |wire: &usize| self.circuit.last_reader[*wire] > index;
 
         // A wire's home is its position in the line, so that all lines look alike. Whatever still lives there moves out.
@@ -88,8 +92,12 @@ impl<'a> Scheduler<'a> {
         let reads: SmallVec<[usize; 4]> = reads.iter().filter_map(|&wire| self.slot(wire)).collect();
         let leaves: Slots =
             reads.iter().copied().filter(|&slot| !self.wires[slot].as_ref().is_some_and(needed)).collect();
-        leaves.iter().for_each(|slot| self.wires[slot] = None);
-        arrivals.into_iter().for_each(|(wire, slot)| self.wires[slot] = Some(wire));
+        for slot in leaves.iter() {
+            self.wires[slot] = None;
+        }
+        for (wire, slot) in arrivals {
+            self.wires[slot] = Some(wire);
+        }
         let writes = writes.iter().filter_map(|&wire| self.slot(wire)).collect();
         Transition { weighing, start, exit, moves, reads, leaves, writes, outlook: self.outlook(index) }
     }

@@ -14,6 +14,7 @@ use super::forecast::{self, Demand};
 use super::importance::Importance;
 use super::lanes::Float;
 use super::layout::Layout;
+use super::limbs::Limbs;
 use super::numbering::WON;
 use super::partition::SLOTS;
 use super::recovery::Recovery;
@@ -83,9 +84,21 @@ impl Solver<'_> {
         if lanes > residues_swept(gates, &(0..gates + 1)) {
             return self.weighed(&self.counts()?, ps);
         }
-        let build = self.build(Demand::of::<u32>(lanes, 1, 2))?;
+        let demand = Demand::of::<u32>(lanes, 1, 2);
+        if let Some(chances) = self.in_limbs(ps, demand)? {
+            return Ok(chances);
+        }
+        let build = self.build(demand)?;
         let recoveries: Vec<_> = ps.iter().map(|p| self.recovery(p)).collect::<Result<_>>()?;
         Recovery::all(&recoveries, &build)
+    }
+
+    /// The chances, if whole numbers will do for each. Only residues can be shared out among machines.
+    fn in_limbs(&self, ps: &[Fraction], demand: Demand) -> Result<Option<Vec<Fraction>>> {
+        let all: Option<Vec<Limbs>> = ps.iter().map(Limbs::of).collect();
+        let Some(all) = all.filter(|_| !self.context.has_ledger()) else { return Ok(None) };
+        let automaton = self.automaton(demand)?;
+        all.into_iter().map(|limbs| limbs.chance(&automaton, self.layout.draws(), self.context)).collect()
     }
 
     /// About how many lanes the exact chance at p takes.

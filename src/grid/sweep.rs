@@ -96,9 +96,10 @@ pub(super) fn run_all<L: Lane, P: Pass<L>>(
         5..=8 => padded::<L, P, 8>(pass, lanes, !apart, &visits),
         _ => padded::<L, P, 16>(pass, lanes, !apart, &visits),
     };
-    let outcomes: Result<Vec<_>> = match apart && passes > 1 {
-        true => lanes.par_chunks(width).map(one).collect(),
-        false => lanes.chunks(width).map(one).collect(),
+    let outcomes: Result<Vec<_>> = if apart && passes > 1 {
+        lanes.par_chunks(width).map(one).collect()
+    } else {
+        lanes.chunks(width).map(one).collect()
     };
     Ok(outcomes?.into_iter().flatten().collect())
 }

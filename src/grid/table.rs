@@ -21,9 +21,10 @@ pub(super) enum Table {
 
 impl Table {
     pub fn new(pairs: Vec<Pair>, is_packed: bool) -> Self {
-        match is_packed {
-            true => Self::Packed { states: pairs.len(), chunks: pairs.par_chunks(TASK).map(pack).collect() },
-            false => Self::Plain(pairs),
+        if is_packed {
+            Self::Packed { states: pairs.len(), chunks: pairs.par_chunks(TASK).map(pack).collect() }
+        } else {
+            Self::Plain(pairs)
         }
     }
 
@@ -93,7 +94,9 @@ fn pack(pairs: &[Pair]) -> Box<[u8]> {
                 code >>= 7;
             }
             bytes.push(code as u8);
-            bytes.extend((run.len() > 1).then_some(run.len() as u8));
+            if run.len() > 1 {
+                bytes.push(run.len() as u8);
+            }
             last = run[run.len() - 1][column].into();
         }
     }

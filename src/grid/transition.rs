@@ -87,12 +87,10 @@ impl Step for Transition {
             _ if started && self.weighing == Weighing::Draw => Partition::LOST,
             (true, true) => Partition::WON,
             _ => {
-                let label = if start {
-                    Label::START
-                } else if exit {
-                    Label::EXIT
-                } else {
-                    Label::NONE
+                let label = match (start, exit) {
+                    (true, _) => Label::START,
+                    (_, true) => Label::EXIT,
+                    _ => Label::NONE,
                 };
                 let open = outlook.remember(rest, joined & !self.leaves | self.writes, label);
                 self.unless_cut_off(open, started || self.weighing == Weighing::Draw)

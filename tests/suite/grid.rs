@@ -201,6 +201,26 @@ fn longer_lattices_match_a_plain_transfer_matrix() {
     });
 }
 
+/// Small denominators are swept as whole numbers, whose carries are longest near 0 and 1, and others as residues.
+#[test]
+fn chances_are_the_polynomials_at_every_denominator() {
+    let context = Context::new();
+    for (rows, columns) in [(5, 7), (4, 30), (3, 85)] {
+        let office = Office::new(rows, columns).occupancy(Occupancy::Independent);
+        let polynomial = office.polynomial(&context).unwrap();
+        for whole in [1, 2, 3, 4, 8, 10, 15, 16, 63, 64, 100, 127, 128, 255, 1000] {
+            for p in [1, whole / 2, whole - 1].map(|part| Fraction::new(part, whole)) {
+                let expected = polynomial.at(&p).unwrap();
+                assert_eq!(
+                    office.chances(std::slice::from_ref(&p), &context).unwrap(),
+                    [expected],
+                    "{office:?} at {p}"
+                );
+            }
+        }
+    }
+}
+
 #[test]
 fn totals_are_the_published_ones() {
     let square = |side| Percolation::new(side, side);

@@ -32,8 +32,9 @@ pub fn pieces(graph: &Graph) -> Option<Pieces> {
     let (ways, node_parts, mut pieces) = (graph.ways(), graph.node_parts(), Pieces::default());
     let Some(root) = graph.terminal.iter().position(|&terminal| terminal) else { return Some(pieces) };
     // `needed` grows by the nodes that a terminal hangs from. `reach` is the least depth that a node's subtree links to.
-    let (mut needed, mut depth, mut reach) =
-        (graph.terminal.clone(), vec![UNSEEN; graph.nodes()], vec![0; graph.nodes()]);
+    let mut needed = graph.terminal.clone();
+    let mut depth = vec![UNSEEN; graph.nodes()];
+    let mut reach = vec![0; graph.nodes()];
     let (mut path, mut open) = (vec![Visit { node: root, entry: None, ways_taken: 0 }], Vec::new());
     depth[root] = 0;
     while let Some(visit) = path.last_mut() {

@@ -31,7 +31,9 @@ impl Graph {
     /// For each node, its part if it may fail.
     pub fn node_parts(&self) -> Vec<Option<usize>> {
         let mut parts = vec![None; self.nodes()];
-        self.failing.iter().zip(self.links.len()..).for_each(|(&node, part)| parts[node] = Some(part));
+        for (&node, part) in self.failing.iter().zip(self.links.len()..) {
+            parts[node] = Some(part);
+        }
         parts
     }
 

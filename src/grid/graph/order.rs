@@ -86,14 +86,15 @@ pub fn narrow(graph: &Graph, context: &Context) -> Result<Order> {
     }
     let neighbours = graph.ways().iter().map(|ways| ways.iter().map(|way| way.0 as u32).collect()).collect();
     let mark = if graph.terminal.iter().all(|&terminal| terminal) { 1.0 } else { MARK };
-    let (search, nodes) = (
-        Search { graph, neighbours, states: std::array::from_fn(|wide| GROWTH.powi(wide as i32)), mark, context },
-        graph.nodes(),
-    );
+    let search =
+        Search { graph, neighbours, states: std::array::from_fn(|wide| GROWTH.powi(wide as i32)), mark, context };
+    let nodes = graph.nodes();
     let mut best = search.beam(&[search.farthest(search.farthest(0))], &[], 1)?;
     // No step by itself makes a hub look cheap, so they are also tried all at the start.
     let hubs = Vec::from_iter((0..nodes as u32).filter(|&node| search.neighbours[node as usize].len() > HUB_LINKS));
-    if let (Some((first, others)), true) = (hubs.split_first(), hubs.len() < SLOTS) {
+    if let Some((first, others)) = hubs.split_first()
+        && hubs.len() < SLOTS
+    {
         best = cheaper(best, search.beam(&[*first], others, 1)?);
     }
     let (mut width, busiest) = (4, search.neighbours.iter().map(Vec::len).max().unwrap_or(0).div_ceil(HUB_LINKS / 2));
@@ -109,9 +110,10 @@ pub fn narrow(graph: &Graph, context: &Context) -> Result<Order> {
             Ok([there, back])
         };
         let aside = [search.farthest(best.nodes.get(nodes / 2).map_or(0, |&middle| middle as u32))];
-        let found: Vec<_> = match width < 64 {
-            true => vec![there_and_back(&anywhere)?],
-            false => [&anywhere[..], &aside].par_iter().map(|starts| there_and_back(starts)).collect::<Result<_>>()?,
+        let found: Vec<_> = if width < 64 {
+            vec![there_and_back(&anywhere)?]
+        } else {
+            [&anywhere[..], &aside].par_iter().map(|starts| there_and_back(starts)).collect::<Result<_>>()?
         };
         best = found.into_iter().flatten().fold(best, cheaper);
         width *= 4;
@@ -124,8 +126,12 @@ impl Search<'_> {
         let (mut seen, mut reached, mut next) = (vec![false; self.graph.nodes()], vec![from], 0);
         seen[from as usize] = true;
         while let Some(&node) = reached.get(next) {
-            let others = self.neighbours[node as usize].iter().copied();
-            reached.extend(others.filter(|&other| !std::mem::replace(&mut seen[other as usize], true)));
+            for &other in &self.neighbours[node as usize] {
+                if !seen[other as usize] {
+                    seen[other as usize] = true;
+                    reached.push(other);
+                }
+            }
             next += 1;
         }
         reached[next - 1]
@@ -193,8 +199,8 @@ impl Search<'_> {
     }
 
     fn extended(&self, prefix: &Prefix, &Offer { node, cost, .. }: &Offer) -> Prefix {
-        let (mut next, neighbours) =
-            (Prefix { cost, hash: prefix.hash ^ hash(node), ..prefix.clone() }, &self.neighbours[node as usize]);
+        let mut next = Prefix { cost, hash: prefix.hash ^ hash(node), ..prefix.clone() };
+        let neighbours = &self.neighbours[node as usize];
         next.placed[node as usize / 64] |= 1 << (node % 64);
         next.terminals += i32::from(self.graph.terminal[node as usize]);
         for (other, left) in &mut next.frontier {

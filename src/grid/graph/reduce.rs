@@ -53,16 +53,19 @@ impl Shrinking {
 impl Reduced {
     pub fn new(graph: &Graph) -> Reduced {
         let ways = vec![BTreeMap::new(); graph.nodes()];
-        let (mut rest, node_parts) =
-            (Shrinking { ways, merges: Vec::new(), sizes: vec![1; graph.parts()] }, graph.node_parts());
-        graph.links.iter().enumerate().for_each(|(part, &[a, b])| rest.link(a, b, part));
+        let mut rest = Shrinking { ways, merges: Vec::new(), sizes: vec![1; graph.parts()] };
+        let node_parts = graph.node_parts();
+        for (part, &[a, b]) in graph.links.iter().enumerate() {
+            rest.link(a, b, part);
+        }
         // Nodes wait by the size of what lies beside them. That merges a chain in pairs, and keeps fractions short.
         let mut waiting = BinaryHeap::from_iter((0..graph.nodes()).map(|node| Reverse((0, node))));
         while let Some(Reverse((size, node))) = waiting.pop() {
             let mut ways = rest.ways[node].iter().map(|(&other, &part)| (other, part));
             let (Some((a, first)), Some((b, second)), None) = (ways.next(), ways.next(), ways.next()) else { continue };
-            if let greater @ 1.. = (rest.sizes[first] + rest.sizes[second]).saturating_sub(size) {
-                waiting.push(Reverse((size + greater, node)));
+            let beside = rest.sizes[first] + rest.sizes[second];
+            if beside > size {
+                waiting.push(Reverse((beside, node)));
                 continue;
             }
             let part = match graph.terminal[node] {

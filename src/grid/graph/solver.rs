@@ -122,7 +122,9 @@ impl GraphSolver<'_> {
                 1 => cores.into_iter().flatten().map(&known).collect(),
                 _ => solve(&reduced.core.graph, &cores)?,
             };
-            factors.iter_mut().zip(solved).for_each(|(factors, factor)| factors.push(factor));
+            for (factors, factor) in factors.iter_mut().zip(solved) {
+                factors.push(factor);
+            }
         }
         Ok(factors)
     }
@@ -190,7 +192,9 @@ impl GraphSolver<'_> {
         for (chance, within) in pieces.into_iter().filter(|piece| broken == usize::from(piece.0.is_zero())) {
             self.context.check()?;
             let others = if chance.is_zero() { all.clone() } else { &all / chance };
-            within.into_iter().for_each(|(part, own)| importance[part] = own * &others);
+            for (part, own) in within {
+                importance[part] = own * &others;
+            }
         }
         Ok(importance)
     }
@@ -204,13 +208,13 @@ impl GraphSolver<'_> {
             return Ok((vec![BigUint::ZERO; free + 1], 1_u8.into()));
         };
         let fixed = product(&Vec::from_iter(vital.iter().filter_map(|&part| self.chances[part].clone())));
-        let (mut ways, mut whole) =
-            (vec![fixed.numerator().magnitude().clone()], fixed.denominator().magnitude().clone());
+        let mut ways = vec![fixed.numerator().magnitude().clone()];
+        let mut whole = fixed.denominator().magnitude().clone();
         let needed = vital.iter().filter(|&&part| self.chances[part].is_none()).count();
         for Block { graph, parts } in blocks {
             let chances = Vec::from_iter(parts.iter().map(|&part| self.chances[part].clone()));
-            let (gates, cases) =
-                (chances.iter().filter(|chance| chance.is_none()).count(), cases(chances.iter().flatten()));
+            let gates = chances.iter().filter(|chance| chance.is_none()).count();
+            let cases = cases(chances.iter().flatten());
             let lanes = residues_swept(gates, &(0..gates + 1)) + gates as f64 * lanes_for(&cases);
             let build = self.build(&graph, Demand::of::<u32>(lanes, 1, 2))?;
             ways = self.convolved(&ways, &counts(&build, &chances, (gates, &cases), 0..gates + 1)?)?;
@@ -228,7 +232,9 @@ impl GraphSolver<'_> {
         let mut sums = vec![BigUint::ZERO; first.len() + second.len() - 1];
         for (shift, factor) in first.iter().enumerate() {
             self.context.check()?;
-            sums[shift..].iter_mut().zip(second).for_each(|(sum, other)| *sum += factor * other);
+            for (sum, other) in sums[shift..].iter_mut().zip(second) {
+                *sum += factor * other;
+            }
         }
         Ok(sums)
     }
