@@ -158,7 +158,9 @@ pub fn network(
     match links {
         Links::Text(text) => network = text.parse().within(py, &text)?,
         Links::Listed(nodes, links) => {
-            nodes.iter().for_each(|name| network.node(name));
+            for name in &nodes {
+                network.node(name);
+            }
             for (a, b, chance) in links {
                 network.link(&a, &b, optional_number(&chance)?).within(py, "")?;
             }

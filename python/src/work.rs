@@ -94,8 +94,8 @@ pub fn answer(
     entries: Option<Entries>,
 ) -> PyResult<Py<PyAny>> {
     let mut request = Request::new(subject.subject.clone());
-    let (start, limit) =
-        (Instant::now(), timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).ok()));
+    let start = Instant::now();
+    let limit = timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).ok());
     let own = &mut request.wishes;
     (own.approximate, own.guess, own.steps_if_any, own.digits) =
         (wishes.approx, wishes.guess, wishes.explain, wishes.digits);

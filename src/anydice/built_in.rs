@@ -133,7 +133,9 @@ impl Machine<'_> {
         let mut exploded = die.clone();
         for _ in 0..self.explode_depth {
             let mut mixture = Mixture::new(self.context);
-            others.iter().for_each(|(face, weight)| mixture.add_number(*face, weight));
+            for (face, weight) in others {
+                mixture.add_number(*face, weight);
+            }
             mixture.add(exploded.map(|more| more.wrapping_add(*top)), top_weight);
             exploded = mixture.finish(&die.slack, self.context)?;
         }

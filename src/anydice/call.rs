@@ -70,9 +70,10 @@ impl<'a> Machine<'a> {
         let index = match self.callees[shape] {
             None => return Err(self.unknown_function(shape)),
             Some(callee @ Callee::BuiltIn(built_in)) => {
-                return match inputs.iter().any(|input| matches!(input, Dice(_))) {
-                    true => self.remembered(Work::BuiltIn(built_in), inputs, &|it, inputs| it.apply(callee, inputs)),
-                    false => self.apply(callee, &inputs),
+                return if inputs.iter().any(|input| matches!(input, Dice(_))) {
+                    self.remembered(Work::BuiltIn(built_in), inputs, &|it, inputs| it.apply(callee, inputs))
+                } else {
+                    self.apply(callee, &inputs)
                 };
             }
             Some(Callee::Function(index)) => index,
@@ -121,7 +122,9 @@ impl<'a> Machine<'a> {
     }
 
     fn inherited_by(&self, function: usize) -> Rc<[Variable]> {
-        let (mut reached, mut waiting, mut inherited) = (BTreeSet::from([function]), vec![function], BTreeSet::new());
+        let mut reached = BTreeSet::from([function]);
+        let mut waiting = vec![function];
+        let mut inherited = BTreeSet::new();
         while let Some(uses) = waiting.pop().map(|next| &self.script.functions[next].uses) {
             inherited.extend(&uses.inherits);
             for &shape in &uses.calls {
@@ -189,7 +192,9 @@ impl<'a> Machine<'a> {
             }
             None => self.mix(callee, arguments, may_leak),
         };
-        saved.into_iter().for_each(|(variable, value)| self.variables[variable] = value);
+        for (variable, value) in saved {
+            self.variables[variable] = value;
+        }
         result
     }
 

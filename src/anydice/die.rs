@@ -52,13 +52,20 @@ impl Die {
     pub fn new(mut rows: Vec<(i64, Weight)>, mut total: Weight, mut slack: Weight) -> Rc<Die> {
         rows.retain(|row| !row.1.is_zero());
         rows.sort_unstable_by_key(|row| row.0);
-        rows.dedup_by(|next, kept| next.0 == kept.0 && (kept.1 += &next.1, true).1);
+        rows.dedup_by(|next, kept| {
+            if next.0 == kept.0 {
+                kept.1 += &next.1;
+            }
+            next.0 == kept.0
+        });
         if total.bits() > LONGEST {
             (total, slack) = Die::round(&mut rows, &total, slack);
         }
         let common = rows.iter().fold(total.clone(), |common, row| common.gcd(&row.1));
         if !common.is_one() && !common.is_zero() {
-            rows.iter_mut().for_each(|row| row.1 = row.1.over(&common));
+            for row in &mut rows {
+                row.1 = row.1.over(&common);
+            }
             total = total.over(&common);
         }
         Rc::new(Die { hash: FxBuildHasher.hash_one(&rows), rows, total, slack })

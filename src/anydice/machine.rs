@@ -188,7 +188,9 @@ impl<'a> Machine<'a> {
             Form::Variable(variable) => Err(self.unknown(*variable)),
             Form::Sequence(parts) => {
                 let mut members = Vec::new();
-                parts.iter().try_for_each(|part| self.append(part, &mut members))?;
+                for part in parts {
+                    self.append(part, &mut members)?;
+                }
                 Ok(Value::Sequence(members.into()))
             }
             Form::Call(shape, arguments) => {

@@ -45,7 +45,9 @@ impl<'a> Mixture<'a> {
         let kept = self.numbers.values().chain(self.dice.values()).fold(Weight::ZERO, |sum, weight| sum + weight);
         let bottom = self.dice.keys().fold(Weight::ONE, |bottom, die| bottom.lcm(&die.total));
         let (mut rows, mut worst) = (self.numbers, Weight::ZERO);
-        rows.values_mut().for_each(|weight| *weight = &*weight * &bottom);
+        for weight in rows.values_mut() {
+            *weight = &*weight * &bottom;
+        }
         for (die, weight) in &self.dice {
             let share = weight * bottom.over(&die.total);
             for (outcome, weight) in &die.rows {

@@ -171,7 +171,7 @@ impl Machine<'_> {
     }
 
     fn roll_so_many(&mut self, counts: &Die, die: Rc<Die>) -> Result<Rc<Die>> {
-        let (Some(fewest), Some(most), false) = (counts.rows.first(), counts.rows.last(), die.is_empty()) else {
+        let Some((fewest, most)) = counts.rows.first().zip(counts.rows.last()).filter(|_| !die.is_empty()) else {
             return Ok(Die::of_faces([]));
         };
         if fewest.0 >= 0 && die.kept() == die.total {

@@ -304,7 +304,9 @@ impl<'a> Parser<'a> {
             }
         }
         let shape = self.shape(&words);
-        self.uses.iter_mut().for_each(|uses| _ = uses.calls.insert(shape));
+        if let Some(uses) = &mut self.uses {
+            uses.calls.insert(shape);
+        }
         Ok(Form::Call(shape, arguments))
     }
 

@@ -37,7 +37,9 @@ impl Pool {
             faces.reverse();
         }
         // For each die: which face it shows, how many dice up to it show that, and the weight of the dice before it.
-        let (mut shown, mut alike, mut weights) = (vec![0; count], vec![0; count], vec![Weight::ONE; count + 1]);
+        let mut shown = vec![0; count];
+        let mut alike = vec![0; count];
+        let mut weights = vec![Weight::ONE; count + 1];
         let (mut roll, mut changed) = (vec![0; count], 0);
         loop {
             for die in changed..count {

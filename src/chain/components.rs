@@ -36,7 +36,9 @@ impl Components {
                     }
                     None => {
                         if low[*node] == *place {
-                            open[*place..].iter().for_each(|&member| found.of[member] = found.bounds.len() - 1);
+                            for &member in &open[*place..] {
+                                found.of[member] = found.bounds.len() - 1;
+                            }
                             found.nodes.extend(open.drain(*place..));
                             found.bounds.push(found.nodes.len());
                         }

@@ -108,7 +108,7 @@ impl Decisions {
                 for (term, factor) in &line.terms {
                     match places.get(term) {
                         Some(&place) => own.terms.push((place, factor.clone())),
-                        None => own.constant = own.constant + factor * &all.values[*term],
+                        None => own.constant += factor * &all.values[*term],
                     }
                 }
                 own

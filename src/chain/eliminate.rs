@@ -42,7 +42,9 @@ pub fn eliminate<F: Field>(
     let count = rows.len();
     let mut users = vec![Vec::new(); count];
     for (row, equation) in rows.iter().enumerate() {
-        equation.others.iter().for_each(|other| users[other.0].push(row));
+        for other in &equation.others {
+            users[other.0].push(row);
+        }
     }
     let mut uses: Vec<usize> = users.iter().map(Vec::len).collect();
     let mut cheapest: BinaryHeap<_> = (0..count).map(|k| Reverse((uses[k] * rows[k].others.len(), k))).collect();
@@ -85,7 +87,9 @@ pub fn eliminate<F: Field>(
             std::mem::swap(others, &mut merged);
             earlier[j].push((k, factor));
         }
-        pivot.iter().for_each(|other| uses[other.0] -= 1);
+        for other in &pivot {
+            uses[other.0] -= 1;
+        }
         let touched = changed.into_iter().chain(pivot.iter().map(|other| other.0));
         cheapest.extend(touched.map(|j| Reverse((uses[j] * rows[j].others.len(), j))));
         rows[k] = Equation { own: inverse, others: pivot };

@@ -20,7 +20,9 @@ pub type Monomial = (Ratio, Vec<usize>);
 /// Each unknown is a chance. It is exact where it can be shown to be, and otherwise known to about so many binary places.
 pub fn least_solution(mut system: Vec<Vec<Monomial>>, bits: u64, context: &Context) -> Result<Vec<Interval>> {
     let positive = positive(&system);
-    system.iter_mut().for_each(|terms| terms.retain(|term| term.1.iter().all(|&unknown| positive[unknown])));
+    for terms in &mut system {
+        terms.retain(|term| term.1.iter().all(|&unknown| positive[unknown]));
+    }
     let mut values = vec![Interval::from(Ratio::ZERO); system.len()];
     for group in Components::new(system.len(), |it| system[it].iter().flat_map(|term| term.1.iter().copied())).iter() {
         context.check()?;
@@ -56,7 +58,9 @@ pub fn least_solution(mut system: Vec<Vec<Monomial>>, bits: u64, context: &Conte
 fn positive(system: &[Vec<Monomial>]) -> Vec<bool> {
     let (mut users, mut positive) = (vec![Vec::new(); system.len()], vec![false; system.len()]);
     for (user, terms) in system.iter().enumerate() {
-        terms.iter().flat_map(|term| &term.1).for_each(|&unknown| users[unknown].push(user));
+        for &unknown in terms.iter().flat_map(|term| &term.1) {
+            users[unknown].push(user);
+        }
     }
     let mut open = Vec::from_iter(0..system.len());
     while let Some(unknown) = open.pop() {
@@ -99,8 +103,8 @@ impl Group {
     /// `None` if there is no solution among chances, as may be where the coefficients are upper bounds.
     fn solve(&self, bits: u64, context: &Context) -> Result<Option<Vec<Interval>>> {
         let (mut point, scale) = (vec![Ratio::ZERO; self.0.len()], Ratio::power_of_two(2 * bits + 16));
-        let (is_linear, close) =
-            (self.0.iter().flatten().all(|term| term.1.len() <= 1), Ratio::power_of_two(bits).inverse());
+        let is_linear = self.0.iter().flatten().all(|term| term.1.len() <= 1);
+        let close = Ratio::power_of_two(bits).inverse();
         // Where the slopes at the solution are critical, each step gains just one bit.
         for _ in 0..4 * bits + 100 {
             let shortfalls = Vec::from_iter(self.at(&point).zip(&point).map(|(value, own)| value - own));

@@ -81,7 +81,9 @@ impl Guide {
     /// Goes on in the direction of the latest sweep, in ever longer steps, until some choice would change.
     pub fn leap(&mut self) -> bool {
         for doublings in 0..200 {
-            self.values.iter_mut().zip(&self.changes).for_each(|(it, change)| *it += change * 2f64.powi(doublings));
+            for (it, change) in self.values.iter_mut().zip(&self.changes) {
+                *it += change * 2f64.powi(doublings);
+            }
             if (0..self.terms.len()).any(|term| self.choice(term) != self.choices[term]) {
                 return true;
             }

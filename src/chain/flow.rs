@@ -64,7 +64,9 @@ impl Machine {
             let is_inside =
                 |edge: &Edge| matches!(edge.to, Next::State(to) if components.of[to] == components.of[component[0]]);
             let mut visits: Vec<Moments> = component.iter().map(|&state| std::mem::take(&mut arrived[state])).collect();
-            visits.iter_mut().for_each(|moments| moments.resize(sets, Mass::ZERO));
+            for moments in &mut visits {
+                moments.resize(sets, Mass::ZERO);
+            }
             if self.states[component[0]].iter().any(is_inside) {
                 self.circulate(component, &mut visits, context)?;
             }
@@ -99,7 +101,7 @@ impl Machine {
             let Equation { own, others } = &mut rows[j];
             match others.last_mut() {
                 _ if i == j => *own = &*own - &edge.chance,
-                Some((last, sum)) if *last == i => *sum = &*sum + &edge.chance,
+                Some((last, sum)) if *last == i => *sum += &edge.chance,
                 _ => others.push((i, edge.chance.clone())),
             }
         }
@@ -109,9 +111,13 @@ impl Machine {
             Cycle::new(rows, numeric && inside.iter().flat_map(|edge| &edge.2.effect).all(Ratio::is_number), context)?;
         for set in 0..visits[0].len() {
             let mut inflow: Vec<Mass> = visits.iter().map(|moments| moments[set].clone()).collect();
-            inside.iter().for_each(|&(i, j, edge)| inflow[j].add(gained(&visits[i], set, edge)));
+            for &(i, j, edge) in &inside {
+                inflow[j].add(gained(&visits[i], set, edge));
+            }
             let solution = cycle.solve(inflow, context)?;
-            visits.iter_mut().zip(solution).for_each(|(moments, mass)| moments[set] = mass);
+            for (moments, mass) in visits.iter_mut().zip(solution) {
+                moments[set] = mass;
+            }
         }
         Ok(())
     }

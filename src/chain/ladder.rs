@@ -3,7 +3,7 @@
 //! All the totals climb one ladder together, and each drops off at its own value. The k-th highest is then the
 //! height climbed while k or more were left. What a climber does next depends only on its phase, and phases repeat.
 
-use super::machine::{Edge, Gains, Machine, Next};
+use super::machine::{Gains, Machine, Next};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::exact::{Map, Ratio};
@@ -14,12 +14,12 @@ type Phase = (Ratio, usize, usize, usize);
 /// `climbers` are machines of one column, each with a least total, and their numbers. `rates[k]` is what the
 /// result gains for each unit of height while k climbers are left.
 pub fn ladder(climbers: &[(&Machine, u64)], rates: &[Gains], context: &Context) -> Result<Machine> {
-    let (starts, rungs): (Vec<Ratio>, Vec<Vec<Vec<Edge>>>) = climbers
-        .iter()
-        .map(|climber| climber.0.rising(context).map(|(least, rising)| (least, rising.states)))
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .unzip();
+    let (mut starts, mut rungs) = (Vec::new(), Vec::new());
+    for (climber, _) in climbers {
+        let (least, rising) = climber.rising(context)?;
+        starts.push(least);
+        rungs.push(rising.states);
+    }
     let enter = |kind: usize, state: usize| (rungs[kind][state][0].effect[0].clone(), kind, state, 0);
     let start = climbers.iter().enumerate().map(|(kind, climber)| {
         let (wait, kind, state, rung) = enter(kind, 0);
@@ -38,7 +38,9 @@ pub fn ladder(climbers: &[(&Machine, u64)], rates: &[Gains], context: &Context) 
                 .map(|rate| rate * &height)
                 .collect();
             let mut others: Vec<(Phase, u64)> = left.clone();
-            others.iter_mut().for_each(|(phase, _)| phase.0 = &phase.0 - &height);
+            for (phase, _) in &mut others {
+                phase.0 = &phase.0 - &height;
+            }
             others[0].1 -= 1;
             let mut go = |chance: &Ratio, phase: Option<Phase>| {
                 let left = crowd(others.iter().cloned().chain(phase.map(|phase| (phase, 1))));
@@ -55,7 +57,7 @@ pub fn ladder(climbers: &[(&Machine, u64)], rates: &[Gains], context: &Context) 
                     go(&Ratio::ONE, Some((&edge.effect[0] - &edges[rung].effect[0], kind, state, place)));
                     break;
                 }
-                go(&edge.chance, if let Next::State(state) = edge.to { Some(enter(kind, state)) } else { None });
+                go(&edge.chance, edge.to.state().map(|state| enter(kind, state)));
             }
             Ok::<(), Error>(())
         },
@@ -67,7 +69,9 @@ pub fn ladder(climbers: &[(&Machine, u64)], rates: &[Gains], context: &Context) 
 /// Sorted, with equal phases counted together.
 fn crowd(phases: impl Iterator<Item = (Phase, u64)>) -> Vec<(Phase, u64)> {
     let mut counts: Map<Phase, u64> = Map::default();
-    phases.filter(|phase| phase.1 > 0).for_each(|(phase, count)| *counts.entry(phase).or_default() += count);
+    for (phase, count) in phases.filter(|phase| phase.1 > 0) {
+        *counts.entry(phase).or_default() += count;
+    }
     counts.sort_unstable_keys();
     counts.into_iter().collect()
 }

@@ -100,7 +100,9 @@ impl Lifting {
             let Some((tops, shared)) = self.fractions(&digits, context)? else { continue };
             let holds = |j: usize| {
                 let mut sum = &wanted[j] * &shared;
-                self.rows[j].others.iter().for_each(|(i, coefficient)| sum.add_product(coefficient, &tops[*i]));
+                for (i, coefficient) in &self.rows[j].others {
+                    sum.add_product(coefficient, &tops[*i]);
+                }
                 sum == &self.rows[j].own * &tops[j]
             };
             if (0..masses.len()).all(holds) {
@@ -165,7 +167,9 @@ impl Lifting {
                 if shared.bits() > most_bits || more.is_zero() {
                     return Ok(None);
                 }
-                tops.iter_mut().for_each(|top| *top *= &more);
+                for top in &mut tops {
+                    *top *= &more;
+                }
             }
             tops.push(top);
         }

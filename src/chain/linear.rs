@@ -38,7 +38,7 @@ pub fn fixed_point(lines: &[Line], context: &Context) -> Result<Option<Vec<Ratio
     for (unknown, line) in lines.iter().enumerate() {
         let mut factors: BTreeMap<usize, Ratio> = BTreeMap::new();
         for (other, factor) in &line.terms {
-            factors.entry(*other).and_modify(|sum| *sum = &*sum + factor).or_insert_with(|| factor.clone());
+            *factors.entry(*other).or_default() += factor;
         }
         let own = Ratio::ONE - factors.remove(&unknown).unwrap_or(Ratio::ZERO);
         rows.push(Equation { own, others: Vec::from_iter(factors) });
@@ -59,9 +59,13 @@ pub fn limit(mut lines: Vec<Line>, context: &Context) -> Result<Option<Vec<Ratio
     for group in Components::new(lines.len(), |unknown| lines[unknown].unknowns()).iter() {
         let is_fed = |&it: &usize| !lines[it].constant.is_zero() || lines[it].unknowns().any(|other| moves[other]);
         let is_fed = group.iter().any(is_fed);
-        group.iter().for_each(|&unknown| moves[unknown] = is_fed);
+        for &unknown in group {
+            moves[unknown] = is_fed;
+        }
     }
-    lines.iter_mut().for_each(|line| line.terms.retain(|term| moves[term.0]));
+    for line in &mut lines {
+        line.terms.retain(|term| moves[term.0]);
+    }
     let size = |line: &Line| Line {
         constant: Ratio::ONE,
         terms: line.terms.iter().map(|(unknown, factor)| (*unknown, factor.abs())).collect(),

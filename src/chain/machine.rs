@@ -91,11 +91,14 @@ impl Machine {
                 Next::State(state) => useful[state].then_some(Next::State(numbers[state])),
                 Next::Exit(exit) => exits[exit].map(Next::Exit),
             };
-            to.map(|to| edge.to = to).is_some()
+            edge.to = to.unwrap_or(edge.to);
+            to.is_some()
         };
         let mut is_useful = useful.iter();
         self.states.retain(|_| is_useful.next() == Some(&true));
-        self.states.iter_mut().for_each(|edges| edges.retain_mut(renumber));
+        for edges in &mut self.states {
+            edges.retain_mut(renumber);
+        }
         self.exits = exits.iter().flatten().max()? + 1;
         useful[0].then_some(self)
     }
@@ -170,13 +173,17 @@ impl<E: Effect> Machine<E> {
             })
         };
         // Most states lead to later ones, so one pass backwards often settles them all.
-        (0..leads.len()).rev().for_each(|state| leads[state] = leads_on(state, &leads));
+        for state in (0..leads.len()).rev() {
+            leads[state] = leads_on(state, &leads);
+        }
         if !leads.contains(&false) {
             return leads;
         }
         for component in self.components().iter() {
             let found = component.iter().any(|&state| leads_on(state, &leads));
-            component.iter().for_each(|&state| leads[state] = found);
+            for &state in component {
+                leads[state] = found;
+            }
         }
         leads
     }

@@ -79,7 +79,9 @@ impl Machine {
                 bounded = rounds <= component.len();
             }
             if !bounded {
-                component.iter().for_each(|&state| least[state] = None);
+                for &state in component {
+                    least[state] = None;
+                }
             }
         }
         Ok(least)

@@ -56,7 +56,9 @@ pub fn spread<S: Clone + Hash + Eq, X: Hash + Eq, E: From<Error>>(
         places => (push::<BigUint, E>(&mut numbered, places, precision, context)?, places),
     };
     let mut rest = Weight::from(BigInt::from(1) << places);
-    arrived.iter().for_each(|weight| rest = &rest - weight);
+    for weight in &arrived {
+        rest = &rest - weight;
+    }
     Ok(Odds::distinct(exits.into_keys().map(Some).zip(arrived).chain([(None, rest)])))
 }
 
@@ -68,11 +70,20 @@ fn push<M: Share, E: From<Error>>(
 ) -> Result<Vec<Weight>, E> {
     let share =
         |chance: &Ratio| M::of((chance * Ratio::power_of_two(places)).floor().expect("chances are numbers").top());
-    let (mut held, mut arrived, mut edges) =
-        (vec![share(&Ratio::ONE)], Vec::new(), Vec::<Option<Vec<(Target, M)>>>::new());
-    let (mut shares, enough, lease) = (Map::default(), share(&Ratio::power_of_two(bits).inverse()), context.lease());
+    let mut held = vec![share(&Ratio::ONE)];
+    let mut arrived = Vec::new();
+    let mut edges = Vec::<Option<Vec<(Target, M)>>>::new();
+    let mut shares = Map::default();
+    let enough = share(&Ratio::power_of_two(bits).inverse());
+    let lease = context.lease();
     let (mut work, mut next_look, mut expected) = (0, patience, held[0].over(PROGRESS));
-    let on_the_way = |held: &[M]| held.iter().fold(M::default(), |mut sum, share| (sum.add(share), sum).1);
+    let on_the_way = |held: &[M]| {
+        let mut sum = M::default();
+        for share in held {
+            sum.add(share);
+        }
+        sum
+    };
     while let left = on_the_way(&held)
         && left > enough
     {
@@ -96,9 +107,9 @@ fn push<M: Share, E: From<Error>>(
                 }
                 work += WORK_A_STATE;
                 lease.add(BYTES_A_STATE + places / 4 * (1 + moves.len() as u64));
-                context.check()?;
                 edges[state] = Some(moves);
             }
+            context.check()?;
             let mass = std::mem::take(&mut held[state]);
             for (to, chance) in edges[state].iter().flatten() {
                 let sum = match *to {
@@ -117,7 +128,6 @@ fn push<M: Share, E: From<Error>>(
             }
             state += 1;
         }
-        context.check()?;
     }
     Ok(arrived.into_iter().map(M::weight).collect())
 }

@@ -36,7 +36,9 @@ impl Machine {
             // Each further factor of a moment goes round the loops once more.
             let leaving = loops.iter().fold(all, |rest, (_, weight)| rest - *weight);
             let scale = leaving.pow(if loops.is_empty() { 1 } else { u64::from(sets.ilog2()) + 1 });
-            arrived.iter_mut().flatten().for_each(|top| *top = &*top * &scale);
+            for top in arrived.iter_mut().flatten() {
+                *top = &*top * &scale;
+            }
             bottom = bottom * scale;
             // From the first arrivals to all visits, for each unit of an edge's weight.
             let mut visits = std::mem::take(&mut arrived[state]);

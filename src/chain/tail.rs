@@ -52,7 +52,9 @@ impl Tail {
     /// on until less than one part in so many is left, which is hardly before `goal`. `None` if it takes the general method.
     pub fn new(machine: &Machine, parts: i64, goal: &Ratio, context: &Context) -> Result<Option<Tail>> {
         let Some(series) = Series::new(machine, context)? else { return Ok(None) };
-        let (mut now, mut one, lease) = (Mark { series, rest: Scaled::one() }, Scaled::one(), context.lease());
+        let mut now = Mark { series, rest: Scaled::one() };
+        let mut one = Scaled::one();
+        let lease = context.lease();
         let mut tail = Tail { totals: Vec::new(), marks: Vec::new(), stride: STRIDE };
         let mut marks_bytes = 0;
         while !now.is_under(parts, &mut one) {

@@ -49,10 +49,9 @@ fn dense(machine: &Machine, step: impl Fn(&Edge) -> BigRational) -> Vec<BigRatio
         let pivot: Vec<BigRational> = rows[k].iter().map(|entry| entry / &rows[k][k]).collect();
         for row in rows.iter_mut().filter(|row| !row[k].is_zero()) {
             let factor = row[k].clone();
-            row.iter_mut()
-                .zip(&pivot)
-                .filter(|pair| !pair.1.is_zero())
-                .for_each(|(entry, pivot)| *entry -= &factor * pivot);
+            for (entry, pivot) in row.iter_mut().zip(&pivot).filter(|pair| !pair.1.is_zero()) {
+                *entry -= &factor * pivot;
+            }
         }
         rows[k] = pivot;
     }
@@ -131,8 +130,7 @@ fn paths(machine: &Machine, state: usize) -> Vec<(Ratio, Ratio)> {
 fn merged<T: Ord>(rows: impl IntoIterator<Item = (T, Ratio)>) -> BTreeMap<T, Ratio> {
     let mut merged = BTreeMap::new();
     for (key, chance) in rows {
-        let sum = merged.entry(key).or_insert(Ratio::ZERO);
-        *sum = &*sum + chance;
+        *merged.entry(key).or_default() += chance;
     }
     merged
 }

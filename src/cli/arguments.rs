@@ -161,11 +161,13 @@ fn in_order(grammar: &clap::Command, words: impl Iterator<Item = OsString>) -> V
         if text == "--" {
             rest.extend(&mut words);
         } else if is_flag(&text) {
-            let (most, is_value) =
-                (most_values(&text), |next: &OsString| next != "--" && !is_flag(&next.to_string_lossy()));
+            let most = most_values(&text);
+            let is_value = |next: &OsString| next != "--" && !is_flag(&next.to_string_lossy());
             let mut values = Vec::from_iter((most > 0).then(|| words.next()).flatten());
             values.extend(std::iter::from_fn(|| words.next_if(|next| most > 1 && is_value(next))));
-            flags.extend(values.is_empty().then(|| word.clone()));
+            if values.is_empty() {
+                flags.push(word.clone());
+            }
             flags.extend(values.into_iter().map(|value| OsString::from_iter([word.clone(), "=".into(), value])));
         } else if front.len() == 1 && rest.is_empty() && (text == "help" || grammar.find_subcommand(&text).is_some()) {
             front.push(word);

@@ -33,10 +33,9 @@ pub fn write_page(out: &mut dyn Write) -> io::Result<()> {
         )?;
         let mut flags = Vec::new();
         Man::new(command.clone().disable_help_flag(true)).render_options_section(&mut flags)?;
-        String::from_utf8_lossy(&flags)
-            .lines()
-            .filter(|line| !line.starts_with(".SH"))
-            .try_for_each(|line| writeln!(out, "{line}"))?;
+        for line in String::from_utf8_lossy(&flags).lines().filter(|line| !line.starts_with(".SH")) {
+            writeln!(out, "{line}")?;
+        }
         write_examples(command, ".PP\nExamples:", out)?;
     }
     Ok(())

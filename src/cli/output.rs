@@ -69,23 +69,31 @@ impl Destination {
         if lease.is_revoked() {
             return Ok(());
         }
-        self.picture.iter().zip(svg).try_for_each(|(picture, svg)| picture.write(&svg))?;
+        if let (Some(picture), Some(svg)) = (&self.picture, svg) {
+            picture.write(&svg)?;
+        }
         report.notes.iter().for_each(advise);
-        for step in report.questions.iter().flat_map(|question| &question.steps).filter(|_| !self.format.shows_steps())
-        {
-            note(&step.text, None);
-            step.equation
-                .iter()
-                .flat_map(|equation| equation.lines())
-                .for_each(|line| note(&format!("  {line}"), None));
+        if !self.format.shows_steps() {
+            note_steps(report);
         }
         to_stdout(|out| report.write(self.format, &self.options, &mut Leased { out, lease }))?;
 
         let Some((last, others)) = report.unfinished.split_last().filter(|_| !lease.is_revoked()) else {
             return Ok(());
         };
-        others.iter().for_each(|error| Failure::within(source, error.clone()).print());
+        for error in others {
+            Failure::within(source, error.clone()).print();
+        }
         Err(Failure::within(source, last.clone()))
+    }
+}
+
+fn note_steps(report: &Report) {
+    for step in report.questions.iter().flat_map(|question| &question.steps) {
+        note(&step.text, None);
+        for line in step.equation.as_deref().unwrap_or_default().lines() {
+            note(&format!("  {line}"), None);
+        }
     }
 }
 

@@ -86,7 +86,9 @@ pub fn run(arguments: &Arguments, words: &[OsString], budget: &mut Budget) -> Re
     editor.set_helper(Some(Names(Program::parse("0")?.names())));
     // The prompt works as well without a history file.
     let history = history_file();
-    history.iter().for_each(|file| _ = editor.load_history(file));
+    if let Some(file) = &history {
+        _ = editor.load_history(file);
+    }
     to_stdout(|out| writeln!(out, "oddsmith {}. Try 4d6kh3, or type help.", env!("CARGO_PKG_VERSION")))?;
 
     let mut session = Session::new(arguments.program.input.dialect);
@@ -108,7 +110,9 @@ pub fn run(arguments: &Arguments, words: &[OsString], budget: &mut Budget) -> Re
             Err(error) => return Err(broken(error)),
         };
         _ = editor.add_history_entry(&line);
-        history.iter().for_each(|file| _ = editor.append_history(file));
+        if let Some(file) = &history {
+            _ = editor.append_history(file);
+        }
         match line.trim() {
             "" => {}
             "quit" | "exit" => return Ok(()),
@@ -171,8 +175,9 @@ fn explain(typed: &str) -> Result<(), Failure> {
         };
         return Err(Failure::bad_input(format!("`{typed}` is not a built-in")).with_help(help));
     };
-    let (signature, description, example) = (built_in.signature(), built_in.description(), built_in.example());
-    to_stdout(|out| writeln!(out, "{signature}\n  {description}\n  Example: {example}"))
+    to_stdout(|out| {
+        writeln!(out, "{}\n  {}\n  Example: {}", built_in.signature(), built_in.description(), built_in.example())
+    })
 }
 
 /// Cuts a line before its first flag: a space, two hyphens and a word, outside labels and comments.

@@ -77,8 +77,12 @@ impl<T: Send> Crew<T> {
                 let waited = self.changed.wait_timeout_while(self.board(), HEAD_START, |board| !board.is_over());
                 if waited.is_ok_and(|(_, wait)| wait.timed_out()) {
                     let helpers = pool.unwrap_or_else(rayon::current_num_threads) - 1;
-                    (1..helpers).for_each(|_| spawn(scope, help));
-                    (helpers > 0).then(help);
+                    for _ in 1..helpers {
+                        spawn(scope, help);
+                    }
+                    if helpers > 0 {
+                        help();
+                    }
                 }
             });
             lead();

@@ -187,8 +187,8 @@ impl Context {
 
     /// Another context with the same cache and count of memory, but silent, and cancelled on its own.
     pub fn sibling(&self) -> Context {
-        let (cache, leased, cancelled) = (self.cache.clone(), self.leased.clone(), AtomicBool::new(false));
-        Context { cache, leased, cancelled, on_progress: None, ledger: None, ..*self }
+        let (cache, leased) = (self.cache.clone(), self.leased.clone());
+        Context { cache, leased, cancelled: AtomicBool::new(false), on_progress: None, ledger: None, ..*self }
     }
 
     fn for_helpers(&self) -> Context {

@@ -47,7 +47,9 @@ impl<'a> Choices<'a> {
     pub fn turn_to(&mut self, index: usize) -> Result<()> {
         let column = &self.columns[index];
         self.index = index;
-        self.later.iter_mut().zip(&column.weights).for_each(|(later, weight)| *later = &*later - weight);
+        for (later, weight) in self.later.iter_mut().zip(&column.weights) {
+            *later = &*later - weight;
+        }
         let patterns = column.group.map(|group| {
             // Pools of nearly the same size share one table.
             let dice = self.pools[0].count;

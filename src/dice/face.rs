@@ -72,13 +72,7 @@ pub fn symbol_has_no_size() -> Error {
 impl fmt::Display for Face {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Face::Number(number) if number.top().bits().max(number.bottom().bits()) > 256 => {
-                f.write_str("a very long number")
-            }
-            Face::Number(number) => number
-                .as_fraction()
-                .map_or(Ok(()), |number| number.fmt(f))
-                .and_then(|()| if number.is_number() { Ok(()) } else { f.write_str("a formula") }),
+            Face::Number(number) => number.fmt(f),
             Face::Truth(truth) => truth.fmt(f),
             Face::Label(label) => write!(f, "{label:?}"),
             Face::Tuple(parts) => write!(f, "({})", parts.iter().map(Face::to_string).collect::<Vec<_>>().join(", ")),

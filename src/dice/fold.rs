@@ -48,7 +48,7 @@ pub fn fold(
         return walk::<Weight>(&plan, choices, plan.widest_total(), 1, context);
     }
     // No state has more ways than there are in all.
-    let all = pools.iter().try_fold(Weight::ONE, |all, pool| pool.ways().map(|ways| all * ways))?;
+    let all = Pool::ways_of(pools)?;
     walk::<u64>(&plan, choices, plan.widest_total(), all.bits().div_ceil(64) as usize, context)
 }
 
@@ -100,7 +100,9 @@ fn walk<D: Digit>(
     let (mut rows, lease) = (Vec::new(), context.lease());
     for (mut state, row) in states.into_values().flatten() {
         for (value, ways) in row.ways(digits) {
-            total.inspect(|&slot| state[slot] = value);
+            if let Some(slot) = total {
+                state[slot] = value;
+            }
             rows.push((plan.finish(&state)?, ways));
             lease.cover(rows.len(), &rows.last())?;
         }

@@ -22,6 +22,10 @@ pub fn gather(faces: impl IntoIterator<Item = (Face, u64)>) -> Members {
     members
 }
 
+pub fn count(members: &Members) -> u64 {
+    members.iter().map(|member| member.1).sum()
+}
+
 /// Dice that are rolled together, or cards that are drawn together.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pool {
@@ -41,12 +45,25 @@ impl Pool {
         rows.binary_search_by(|row| row.0.cmp(face)).map_or(Weight::ZERO, |at| rows[at].1.clone())
     }
 
-    /// The weight of all its rolls, or the number of its hands.
-    pub fn ways(&self) -> Result<Weight> {
-        Ok(match self.faces.total {
-            Weight::Small(deck) if self.cards => binomial(deck as u128, self.count.into())?.into(),
-            _ => self.faces.total.pow(self.count),
-        })
+    /// The faces of all these pools, in rising order.
+    pub fn faces_of<'a>(pools: &[&'a Pool]) -> Vec<&'a Face> {
+        let mut faces = Vec::from_iter(pools.iter().flat_map(|pool| pool.faces.outcomes()));
+        faces.sort();
+        faces.dedup();
+        faces
+    }
+
+    /// The weight of all the rolls of independent pools. That of cards is their number of hands.
+    pub fn ways_of(pools: &[&Pool]) -> Result<Weight> {
+        let mut ways = Weight::ONE;
+        for Pool { faces, count, cards } in pools {
+            ways = ways
+                * match faces.total {
+                    Weight::Small(deck) if *cards => binomial(deck as u128, (*count).into())?.into(),
+                    _ => faces.total.pow(*count),
+                };
+        }
+        Ok(ways)
     }
 }
 
@@ -79,7 +96,9 @@ impl Hand {
 
     pub fn visit(&self, each: &mut impl FnMut(&Hand)) {
         each(self);
-        self.parts().iter().for_each(|part| deep(|| part.visit(each)));
+        for part in self.parts() {
+            deep(|| part.visit(each));
+        }
     }
 
     pub fn pools(&self) -> Vec<usize> {

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::choices::{Choice, Choices};
+use super::count;
 use super::plan::{Counters, Plan};
 use super::reading::Cap;
 use super::{Face, Hand, Mapping, Observation, Observed, Pool, Reading, gather, read_known};
@@ -95,7 +96,9 @@ pub fn fold(pools: &[&Pool], deals: &[usize], all: &[Observation], context: &Con
         for (state, weight) in &states {
             choices.each(&state.left, &mut |Choice { placed, ways, .. }| {
                 let mut after = state.clone();
-                after.left.iter_mut().zip(placed).for_each(|(left, placed)| *left -= placed);
+                for (left, placed) in after.left.iter_mut().zip(placed) {
+                    *left -= placed;
+                }
                 plan.step(index, placed, None, &mut after.counters, &mut counts)?;
                 plan.take_values(&mut after.counters, &mut dice);
                 for (watcher, notes) in watchers.iter().zip(&mut after.notes) {
@@ -129,8 +132,7 @@ fn as_pools(pools: &[&Pool], deals: &[usize], views: &[View]) -> Option<Vec<Pool
         let &Hand::Hidden(number) = hand else { return None };
         let Pool { faces, count, cards } = pools[number];
         let rows = faces.rows.iter().map(|(face, weight)| Some((mapping.single(face)?.clone(), weight.clone())));
-        let mut faces = Odds::merged(rows.collect::<Option<Vec<_>>>()?);
-        faces.rows.sort_by(|a, b| a.0.cmp(&b.0));
+        let faces = Odds::merged(rows.collect::<Option<Vec<_>>>()?).sorted();
         let is_first = !std::mem::replace(&mut seen[deals[number]], true);
         (is_first && mapping.is_one_for_one()).then_some(Pool { faces, count: *count, cards: *cards })
     };
@@ -148,10 +150,10 @@ impl Watcher {
         let image = |&view: &usize| {
             let (mapping, mut known) = (&all[view].1, 0u64);
             all[view].0.visit(&mut |hand| {
-                known += if let Hand::Known(members) = hand { members.iter().map(|it| it.1).sum() } else { 0 };
+                known += if let Hand::Known(members) = hand { count(members) } else { 0 };
             });
             let lists = mapping.0.iter().flat_map(|(_, image)| image.lists());
-            let most = lists.map(|members| members.iter().map(|it| it.1).sum::<u64>()).max().unwrap_or(0);
+            let most = lists.map(count).max().unwrap_or(0);
             let faces = Odds::distinct(mapping.faces().into_iter().map(|face| (face, Weight::ONE)));
             Pool { faces, count: (dice + known).saturating_mul(most), cards: false }
         };
@@ -163,7 +165,9 @@ impl Watcher {
                 ready[plan.column_of(face)] = index;
             }
         }
-        (1..ready.len()).for_each(|face| ready[face] = ready[face].max(ready[face - 1]));
+        for face in 1..ready.len() {
+            ready[face] = ready[face].max(ready[face - 1]);
+        }
         let mut is_plain = true;
         for hand in &observation.hands {
             hand.visit(&mut |it| is_plain &= !matches!(it, Hand::Without(_) | Hand::Among(..) | Hand::Slice(..)));

@@ -1,5 +1,6 @@
 //! What a comprehension puts in place of each face.
 
+use super::count;
 use super::{Face, Members, gather};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,9 +63,8 @@ impl Mapping {
 
     /// How many dice it makes, if that never depends on the hand.
     pub fn fixed_size(&self) -> Option<u64> {
-        let size = |members: &Members| members.iter().map(|member| member.1).sum::<u64>();
         let fixed = |image: &Image| match image {
-            Image::ByCount(lists) if lists.iter().all(|it| size(it) == size(&lists[0])) => Some(size(&lists[0])),
+            Image::ByCount(lists) if lists.iter().all(|it| count(it) == count(&lists[0])) => Some(count(&lists[0])),
             _ => None,
         };
         self.0.iter().map(|(_, image)| fixed(image)).sum()
@@ -74,7 +74,7 @@ impl Mapping {
     pub fn most_dice(&self, dice: u64) -> u64 {
         let (mut each, mut by_count) = (0u64, 0u64);
         for (_, image) in &self.0 {
-            let most = image.lists().iter().map(|members| members.iter().map(|member| member.1).sum()).max();
+            let most = image.lists().iter().map(count).max();
             match image {
                 Image::Each(_) => each = each.max(most.unwrap_or(0)),
                 Image::ByCount(_) => by_count = by_count.saturating_add(most.unwrap_or(0)),

@@ -27,7 +27,9 @@ pub fn mean<'a>(
     let average = |terms: &[(Face, Weight)], ways: &Weight| {
         let worths = terms.iter().map(|term| worth(&term.0)).collect::<Option<Vec<Ratio>>>()?;
         let ((worths, bottom), mut sum) = (Ratio::share_bottom(worths.iter()), Weight::ZERO);
-        worths.iter().zip(terms).for_each(|(worth, term)| sum.add_product(worth, &term.1));
+        for (worth, term) in worths.iter().zip(terms) {
+            sum.add_product(worth, &term.1);
+        }
         Some(Ratio::new(&sum, &(bottom * ways)))
     };
     Ok(match hand {
@@ -75,10 +77,14 @@ pub fn places(pools: &[&Pool], skip: u64, take: u64, context: &Context) -> Resul
         return Ok(None);
     }
     let dice = Dice::new(pools, context)?;
-    let (mut so_far, mut before, mut rows) = (vec![Weight::ZERO; pools.len()], Weight::ZERO, Vec::new());
+    let mut so_far = vec![Weight::ZERO; pools.len()];
+    let mut before = Weight::ZERO;
+    let mut rows = Vec::new();
     let lease = context.lease();
     for (face, weights) in dice.faces() {
-        so_far.iter_mut().zip(&weights).for_each(|(so_far, weight)| *so_far += weight);
+        for (so_far, weight) in so_far.iter_mut().zip(&weights) {
+            *so_far += weight;
+        }
         let taken = dice.capped(&so_far, skip + take)? - dice.capped(&so_far, skip)?;
         rows.push((face.clone(), &taken - before));
         lease.cover(rows.len(), &rows.last())?;
@@ -102,16 +108,15 @@ impl<'a> Dice<'a> {
         context.reserve(bytes.saturating_mul(8), "reading this pool")?;
         let numbers = pools.iter().filter(|pool| pool.faces.total.last_letter().is_none());
         fitting(numbers.map(|pool| 8 * pool.faces.total.bytes_of_power(pool.count)).sum())?;
-        let ways = pools.iter().try_fold(Weight::ONE, |all, pool| pool.ways().map(|ways| all * ways))?;
+        let ways = Pool::ways_of(pools)?;
         Ok(Dice { pools, count, ways, context })
     }
 
     /// In rising order, with their weight in each pool.
     fn faces(&self) -> impl Iterator<Item = (&'a Face, Vec<Weight>)> {
-        let mut faces: Vec<&Face> = self.pools.iter().flat_map(|pool| pool.faces.outcomes()).collect();
-        faces.sort();
-        faces.dedup();
-        faces.into_iter().map(|face| (face, self.pools.iter().map(|pool| pool.weight_of(face)).collect()))
+        Pool::faces_of(self.pools)
+            .into_iter()
+            .map(|face| (face, self.pools.iter().map(|pool| pool.weight_of(face)).collect()))
     }
 
     /// Over all rolls: the dice that show a set of faces with these weights, but no more than `cap` in any roll.
@@ -133,13 +138,17 @@ impl<'a> Dice<'a> {
         for (pool, weight) in self.pools.iter().zip(weights) {
             let mut joined = vec![Weight::ZERO; cap as usize];
             each_count(pool, weight, cap, &mut |count, ways| {
-                joined[count as usize..].iter_mut().zip(&rolls).for_each(|(sum, rolls)| sum.add_product(rolls, ways));
+                for (sum, rolls) in joined[count as usize..].iter_mut().zip(&rolls) {
+                    sum.add_product(rolls, ways);
+                }
                 self.context.check()
             })?;
             rolls = joined;
         }
         let mut short = Weight::ZERO;
-        (0..cap).zip(&rolls).for_each(|(count, rolls)| short.add_product(&Weight::from(cap - count), rolls));
+        for (count, rolls) in (0..cap).zip(&rolls) {
+            short.add_product(&Weight::from(cap - count), rolls);
+        }
         Ok(&self.ways * Weight::from(cap) - short)
     }
 }

@@ -24,7 +24,7 @@ mod wide;
 
 pub(crate) use face::{Face, Test, symbol_has_no_size};
 pub(crate) use fold::{fold, read_known};
-pub(crate) use hand::{Hand, Members, Observation, Observed, Pool, Rate, gather};
+pub(crate) use hand::{Hand, Members, Observation, Observed, Pool, Rate, count, gather};
 pub(crate) use mapping::{Image, Mapping};
 pub(crate) use means::{mean, places};
 pub(crate) use ranks::nth_where;

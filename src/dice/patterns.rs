@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
-use num_traits::{One, Pow, Zero};
+use num_traits::{One, Zero};
 
 use super::sum::table_bytes;
 use super::{Reading, Showing};
@@ -100,15 +100,7 @@ fn capped(
             BigInt::ZERO
         }) += ways;
     };
-    if least == 1 && cap == most && *dice.start() == most {
-        // With no cap and one number of dice, there is a shorter way.
-        let mut picks = BigInt::one();
-        for (shown, ways) in (0..).zip(onto(most as u64, faces.min(most as u64), context)?) {
-            note(most, shown, 0, &picks * ways);
-            picks = picks * (faces - shown) / (shown + 1);
-        }
-        return Ok(found);
-    }
+
     let mut rolls = Rolls::new(least, cap, most);
     if least == 0 {
         // Each face fewer is only ever asked about cap + 1 dice fewer.
@@ -116,7 +108,9 @@ fn capped(
             context.check()?;
             rolls.step_to(faces - fewer, most - fewer as usize * (cap + 1));
         }
-        dice.clone().for_each(|count| note(count, 0, 0, std::mem::take(&mut rolls.ways[count])));
+        for count in dice.clone() {
+            note(count, 0, 0, std::mem::take(&mut rolls.ways[count]));
+        }
         return Ok(found);
     }
     // The ways to pick the faces that come up `least` times or more.
@@ -140,20 +134,6 @@ fn capped(
     Ok(found)
 }
 
-/// The rolls that show each of j given faces, for j up to `most`. That is the j-th difference of x^dice at 0.
-pub fn onto(dice: u64, most: u64, context: &Context) -> Result<Vec<BigInt>> {
-    let power = |x| context.check().map(|()| Pow::pow(BigInt::from(x), dice));
-    let mut ways = (0..=most).map(power).collect::<Result<Vec<BigInt>>>()?;
-    for done in 1..ways.len() {
-        context.check()?;
-        for x in (done..ways.len()).rev() {
-            let (lower, rest) = ways.split_at_mut(x);
-            rest[0] -= &lower[x - 1];
-        }
-    }
-    Ok(ways)
-}
-
 /// W(s, n), the rolls of n dice that show each of s given faces from `least` to `cap` times, for one s at a time.
 ///
 /// The last die shows one of the s faces. Without it the roll is such a roll too, unless that face was one short; and
@@ -171,7 +151,9 @@ impl Rolls {
     /// `least` is at most 2.
     fn new(least: usize, cap: usize, most: usize) -> Rolls {
         let mut full = vec![BigInt::one()];
-        (cap..most).for_each(|n| full.push(&full[n - cap] * (n + 1) / (n + 1 - cap)));
+        for n in cap..most {
+            full.push(&full[n - cap] * (n + 1) / (n + 1 - cap));
+        }
         Rolls { least, cap, full, ways: Vec::new() }
     }
 

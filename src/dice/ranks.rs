@@ -14,13 +14,10 @@ pub fn nth_where(
     fits: &dyn Fn(&Face, u64) -> bool,
     context: &Context,
 ) -> Result<Odds<Face>> {
-    let mut faces: Vec<&Face> = pools.iter().flat_map(|pool| pool.faces.outcomes()).collect();
-    faces.sort();
-    faces.dedup();
     let dice = Vec::from_iter(pools.iter().map(|pool| pool.count));
     let (all, lease) = (dice.iter().sum::<u64>(), context.lease());
     let mut states: Map<(Vec<u64>, Option<&Face>), Weight> = Map::from_iter([((dice, None), Weight::ONE)]);
-    for face in faces.into_iter().rev() {
+    for face in Pool::faces_of(pools).into_iter().rev() {
         let weights = Vec::from_iter(pools.iter().map(|pool| pool.weight_of(face)));
         let (fitting, mut next) = (Vec::from_iter((0..all).map(|place| fits(face, place))), Map::default());
         for ((left, found), weight) in states {

@@ -24,7 +24,9 @@ fn bits(ways: &[BigUint]) -> u64 {
 impl Series<'_> {
     pub fn wrap(&self, mut ways: Vec<BigUint>) -> Vec<BigUint> {
         if let Some(period) = self.period.filter(|&period| period < ways.len()) {
-            ways.split_off(period).into_iter().enumerate().for_each(|(k, more)| ways[k % period] += more);
+            for (k, more) in ways.split_off(period).into_iter().enumerate() {
+                ways[k % period] += more;
+            }
         }
         ways
     }
@@ -44,7 +46,9 @@ impl Series<'_> {
             let mut product = vec![BigUint::ZERO; length];
             for (shift, factor) in short.iter().enumerate().filter(|term| !term.1.is_zero()) {
                 self.context.check()?;
-                product[shift..].iter_mut().zip(long).for_each(|(sum, ways)| *sum += ways * factor);
+                for (sum, ways) in product[shift..].iter_mut().zip(long) {
+                    *sum += ways * factor;
+                }
             }
             return Ok(self.wrap(product));
         }
@@ -117,7 +121,9 @@ impl Series<'_> {
                     break;
                 };
                 let (mut joined, scale) = (self.product(&high, &power)?, Pow::pow(total, more));
-                joined.iter_mut().zip(low).for_each(|(sum, ways)| *sum += ways * &scale);
+                for (sum, ways) in joined.iter_mut().zip(low) {
+                    *sum += ways * &scale;
+                }
                 parts.push((joined, terms + more));
             }
             if parts.len() > 1 {

@@ -4,7 +4,6 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Pow};
 
 use super::ends::keep_end;
-use super::patterns::onto;
 use super::sum::table_bytes;
 use super::{Face, Hand, Observation, Pool, Rate, Reading, Test, Totals, places};
 use crate::context::Context;
@@ -132,19 +131,25 @@ fn keep_highest(dice: u64, sides: u64, kept: u64, context: &Context) -> Result<V
     // For each face f: the ways that the dice not above f all show f or less, with at most `dropped` below it.
     let mut level: Vec<BigInt> = vec![BigInt::ZERO; sides];
     let all_below: Vec<BigInt> = (0..=sides).map(|f| Pow::pow(BigInt::from(f), dropped + 1)).collect();
-    level.iter_mut().enumerate().for_each(|(f, level)| *level = &all_below[f + 1] - &all_below[f]);
+    for (f, level) in level.iter_mut().enumerate() {
+        *level = &all_below[f + 1] - &all_below[f];
+    }
     let mut overfull = BigInt::from(dropped + 1);
     let mut places = BigInt::from(binomial(dice.into(), kept as u128 - 1)?);
     let mut ways = vec![BigInt::ZERO; kept * (sides - 1) + 1];
     for above in (0..kept).rev() {
         context.progress("keeping dice", (kept - above) as u64, Some(kept as u64));
         let mut signed = vec![places.clone()];
-        (0..above).for_each(|j| signed.push(-&signed[j] * (above - j) / (j + 1)));
+        for j in 0..above {
+            signed.push(-&signed[j] * (above - j) / (j + 1));
+        }
         for (f, level) in level.iter_mut().enumerate() {
             context.check()?;
             if f + 1 < sides || above == 0 {
                 let powers = ways.iter_mut().skip(f * kept + above).step_by((sides - 1 - f).max(1));
-                powers.zip(&signed).for_each(|(ways, signed)| *ways += signed * &*level);
+                for (ways, signed) in powers.zip(&signed) {
+                    *ways += signed * &*level;
+                }
             }
             // One more die is not above f: it shows f or less, unless that makes one too many below.
             *level = &*level * (f + 1) - &overfull * &all_below[f];
@@ -160,10 +165,18 @@ fn keep_highest(dice: u64, sides: u64, kept: u64, context: &Context) -> Result<V
     Ok(ways)
 }
 
-/// Turns the ways to get at most 1, 2, ... into the ways to get exactly that.
-fn differences(at_most: impl Iterator<Item = Result<BigInt>>) -> Result<Vec<BigInt>> {
-    let mut before = BigInt::ZERO;
-    at_most.map(|ways| ways.map(|ways| &ways - std::mem::replace(&mut before, ways.clone()))).collect()
+/// The rolls that show each of j given faces, for j up to `most`. That is the j-th difference of x^dice at 0.
+fn onto(dice: u64, most: u64, context: &Context) -> Result<Vec<BigInt>> {
+    let power = |x| context.check().map(|()| Pow::pow(BigInt::from(x), dice));
+    let mut ways = (0..=most).map(power).collect::<Result<Vec<BigInt>>>()?;
+    for done in 1..ways.len() {
+        context.check()?;
+        for x in (done..ways.len()).rev() {
+            let (lower, rest) = ways.split_at_mut(x);
+            rest[0] -= &lower[x - 1];
+        }
+    }
+    Ok(ways)
 }
 
 /// The rolls that show just j given faces, times the sets of j faces with no run longer than k. Those put j faces
@@ -187,7 +200,7 @@ fn longest_straight(dice: u64, sides: u64, context: &Context) -> Result<Vec<BigI
             *ways += terms.map(|(spread, overfull)| BigInt::from(spread.clone()) * overfull).sum::<BigInt>() * onto;
         }
     }
-    differences(at_most.into_iter().map(Ok))
+    Ok((0..most).map(|k| if k == 0 { at_most[0].clone() } else { &at_most[k] - &at_most[k - 1] }).collect())
 }
 
 #[cfg(test)]

@@ -91,7 +91,7 @@ impl Terms {
 
     /// The sides of its fair dice together: no fewer than the totals that they can make.
     pub fn pips_of_dice(&self) -> u128 {
-        let mut parts = Parts::none();
+        let mut parts = Parts::default();
         self.take_apart(1, false, &mut parts);
         parts.dice.iter().map(|(&sides, &count)| u128::from(sides) * u128::from(count)).sum()
     }
@@ -123,8 +123,8 @@ impl Terms {
                 .fold([Ratio::ZERO; 2], |[a, b], [mean, variance]| [a + mean, b + variance]),
             Terms::Copies(counts, each) => {
                 // Wald's identities.
-                let ([count, spread], [mean, variance]) =
-                    (Terms::Table(counts.clone().relabel(Ratio::from)).moments(), each.moments());
+                let [count, spread] = Terms::Table(counts.clone().relabel(Ratio::from)).moments();
+                let [mean, variance] = each.moments();
                 [&count * &mean, count * variance + spread * mean.pow(2)]
             }
         })
@@ -166,6 +166,7 @@ fn lowest_if_fair(table: &Odds<Ratio>) -> Option<&Ratio> {
 }
 
 /// A sum as `least`, plus fair dice that are numbered from 0, plus the other terms.
+#[derive(Default)]
 struct Parts {
     least: Ratio,
     /// How many have each number of sides.
@@ -173,15 +174,9 @@ struct Parts {
     others: Vec<Terms>,
 }
 
-impl Parts {
-    fn none() -> Parts {
-        Parts { least: Ratio::ZERO, dice: Map::default(), others: vec![] }
-    }
-}
-
 /// How the first total lies to the second: -1, 0 or 1.
 pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
-    let mut parts = Parts::none();
+    let mut parts = Parts::default();
     a.take_apart(1, false, &mut parts);
     b.take_apart(1, true, &mut parts);
     let sign = |order: Ordering| Ratio::whole(order as i64);
@@ -216,7 +211,7 @@ pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
         return Ok(of(below, within, wide.all() * rest.total));
     }
     // One walk along both tables in order.
-    let [a, b] = [a, b].map(|terms| terms.table(Totals::whole(context)).map(sorted));
+    let [a, b] = [a, b].map(|terms| terms.table(Totals::whole(context)).map(Odds::sorted));
     let (a, b, mut ways) = (a?, b?, [Weight::ZERO, Weight::ZERO]);
     let (mut below, mut rest) = (Weight::ZERO, b.rows.iter().peekable());
     for (total, weight) in &a.rows {
@@ -224,17 +219,14 @@ pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
             below += &row.1;
         }
         ways[0].add_product(weight, &below);
-        rest.peek().filter(|row| row.0 == *total).inspect(|row| ways[1].add_product(weight, &row.1));
+        if let Some((_, tied)) = rest.peek().filter(|row| row.0 == *total) {
+            ways[1].add_product(weight, tied);
+        }
     }
     let less = a.total * b.total - &ways[0] - &ways[1];
     Ok(Odds::distinct(
         [Ordering::Greater, Ordering::Equal, Ordering::Less].map(sign).into_iter().zip(ways.into_iter().chain([less])),
     ))
-}
-
-fn sorted(mut table: Odds<Ratio>) -> Odds<Ratio> {
-    table.rows.sort_by(|a, b| a.0.cmp(&b.0));
-    table
 }
 
 /// The greater or the lesser of two totals. The ways for both to stay within a total are the product of the

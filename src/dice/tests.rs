@@ -165,8 +165,8 @@ fn wide_dice_compare_as_their_tables_do() {
     let totals = Totals::whole(&context);
     let leads = Terms::Sum(vec![ours.clone(), Terms::Negated(theirs.clone().into())]).table(totals).unwrap();
     for offset in [-9000, -1, 0, 701, 2900] {
-        let (a, b) =
-            (Terms::Sum(vec![ours.clone(), halves(&[offset])]), Terms::Sum(vec![theirs.clone(), halves(&[0, 3])]));
+        let a = Terms::Sum(vec![ours.clone(), halves(&[offset])]);
+        let b = Terms::Sum(vec![theirs.clone(), halves(&[0, 3])]);
         let leads = totals.add(&leads, &halves(&[offset, offset - 3]).table(totals).unwrap());
         let listed = leads.unwrap().map(|lead| Ratio::whole(lead.cmp(&Ratio::ZERO) as i64));
         let signs = signs(a, b, &context).unwrap();

@@ -24,8 +24,8 @@ impl Packing {
             let (mut least, mut most, mut seen) = (Ratio::ZERO, Ratio::ZERO, Vec::new());
             for (faces, count) in terms {
                 let parts = faces.iter().map(|face| part(face, place, length)).collect::<Option<Vec<Ratio>>>()?;
-                least = least + parts.iter().fold(&Ratio::ZERO, Ord::min) * Ratio::from(*count);
-                most = most + parts.iter().fold(&Ratio::ZERO, Ord::max) * Ratio::from(*count);
+                least += parts.iter().fold(&Ratio::ZERO, Ord::min) * Ratio::from(*count);
+                most += parts.iter().fold(&Ratio::ZERO, Ord::max) * Ratio::from(*count);
                 seen.extend(parts);
             }
             let scale = Ratio::from(Ratio::share_bottom(seen.iter()).1);

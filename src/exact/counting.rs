@@ -24,7 +24,9 @@ pub fn binomial(n: u128, k: u128) -> Result<BigUint> {
         if is_composite[prime as usize] {
             continue;
         }
-        is_composite.iter_mut().step_by(prime as usize).for_each(|multiple| *multiple = true);
+        for multiple in is_composite.iter_mut().step_by(prime as usize) {
+            *multiple = true;
+        }
         let mut owed: u128 = std::iter::successors(Some(k / prime), |&part| (part > 0).then_some(part / prime)).sum();
         for factor in factors.iter_mut().rev().skip((n % prime) as usize).step_by(prime as usize) {
             while owed > 0 && factor.is_multiple_of(prime) {

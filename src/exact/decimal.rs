@@ -117,7 +117,9 @@ pub(crate) fn push_digits(n: &BigUint, text: &mut Vec<u8>) {
         // Four long divisions in one pass, each of the quotient before: the processor works on them side by side.
         let mut rests = [0; 4];
         for word in words.iter_mut().rev() {
-            rests.iter_mut().for_each(|rest| (*word, *rest) = divide_by_group(*rest, *word));
+            for rest in &mut rests {
+                (*word, *rest) = divide_by_group(*rest, *word);
+            }
         }
         while let [lower @ .., 0] = words {
             words = lower;
@@ -180,7 +182,9 @@ mod tests {
         for power in (0..400u32).chain([3000, 4800]) {
             for base in [2u32, 7, 10] {
                 let n = BigUint::from(base).pow(power);
-                [&n - 1u32, &n + 1u32, n].iter().for_each(|n| assert_eq!(digits(n), n.to_string()));
+                for n in &[&n - 1u32, &n + 1u32, n] {
+                    assert_eq!(digits(n), n.to_string());
+                }
             }
         }
     }

@@ -29,7 +29,9 @@ impl Weight {
     fn add_letters(&self, letters: &mut Vec<Letter>) {
         if let Some(last) = self.last_letter() {
             letters.push(last);
-            self.coefficients(last).iter().for_each(|coefficient| coefficient.add_letters(letters));
+            for coefficient in self.coefficients(last) {
+                coefficient.add_letters(letters);
+            }
         }
     }
 }
@@ -38,7 +40,9 @@ impl Ratio {
     /// Those that it mentions, in order.
     pub fn letters(&self) -> Vec<Letter> {
         let mut letters = Vec::new();
-        [self.top(), self.bottom()].iter().for_each(|part| part.add_letters(&mut letters));
+        for part in &[self.top(), self.bottom()] {
+            part.add_letters(&mut letters);
+        }
         letters.sort_unstable();
         letters.dedup();
         letters

@@ -18,7 +18,9 @@ pub fn solve_rows<E>(
         for row in rows.iter_mut().filter(|row| !row[column].is_zero()) {
             check()?;
             let times = &row[column] / &pivot[column];
-            row.iter_mut().zip(&pivot).for_each(|(entry, by)| *entry = &*entry - &times * by);
+            for (entry, by) in row.iter_mut().zip(&pivot) {
+                *entry = &*entry - &times * by;
+            }
         }
         pivots.push((column, pivot));
     }

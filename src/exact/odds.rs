@@ -44,6 +44,24 @@ impl<T> Odds<T> {
         Odds::distinct(outcomes.into_iter().zip(Mass::share_bottom(masses).0)).simplified()
     }
 
+    /// Distinct outcomes in proportion to these chances.
+    pub fn by_chances(outcomes: impl IntoIterator<Item = T>, chances: &[Ratio]) -> Odds<T> {
+        Odds::distinct(outcomes.into_iter().zip(Ratio::share_bottom(chances.iter()).0))
+    }
+
+    /// The last outcome has the chance that the others leave.
+    pub fn with_rest(outcomes: impl IntoIterator<Item = T>, mut chances: Vec<Ratio>) -> Odds<T> {
+        chances.push(Ratio::ONE - chances.iter().cloned().sum::<Ratio>());
+        Odds::by_chances(outcomes, &chances)
+    }
+
+    /// Just the outcomes that are wanted, and the chance of those.
+    pub fn only_where(self, is_wanted: impl Fn(&T) -> bool) -> (Odds<T>, Ratio) {
+        let kept = Odds::distinct(self.rows.into_iter().filter(|row| is_wanted(&row.0)));
+        let chance = Ratio::new(&kept.total, &self.total);
+        (kept, chance)
+    }
+
     pub fn outcomes(&self) -> impl Iterator<Item = &T> + Clone {
         self.rows.iter().map(|row| &row.0)
     }
@@ -74,9 +92,18 @@ impl<T> Odds<T> {
     pub fn simplified(mut self) -> Odds<T> {
         let common = self.rows.iter().fold(self.total.clone(), |common, row| common.gcd(&row.1));
         if !common.is_one() && !common.is_zero() {
-            self.rows.iter_mut().for_each(|row| row.1 = row.1.over(&common));
+            for row in &mut self.rows {
+                row.1 = row.1.over(&common);
+            }
             self.total = self.total.over(&common);
         }
+        self
+    }
+}
+
+impl<T: Ord> Odds<T> {
+    pub fn sorted(mut self) -> Odds<T> {
+        self.rows.sort_by(|a, b| a.0.cmp(&b.0));
         self
     }
 }
@@ -132,7 +159,9 @@ impl<T: Hash + Eq> Mixture<T> {
         let share = Ratio::new(weight, &odds.total);
         let scale = Ratio::new(share.bottom(), &self.bottom);
         if !scale.top().is_one() {
-            self.rows.values_mut().for_each(|weight| *weight = &*weight * scale.top());
+            for weight in self.rows.values_mut() {
+                *weight = &*weight * scale.top();
+            }
             self.bottom = &self.bottom * scale.top();
         }
         let weight = share.top() * scale.bottom();

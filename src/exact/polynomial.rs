@@ -62,8 +62,9 @@ impl Polynomial {
             shared * coefficient.denominator() / BigInt::from(common)
         });
         // Horner's rule in whole numbers, so that there is one reduction in all.
-        let (mut top, mut bottom, mut above) =
-            (BigInt::ZERO, BigInt::one(), self.terms.last().map_or(0, |term| term.1));
+        let mut top = BigInt::ZERO;
+        let mut bottom = BigInt::one();
+        let mut above = self.terms.last().map_or(0, |term| term.1);
         for (coefficient, exponent) in self.terms.iter().rev() {
             let gap = above.abs_diff(*exponent);
             bottom *= power(x.denominator(), gap);

@@ -1,7 +1,10 @@
 //! Quotients of weights: fractions, and rational functions of letters.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
+use std::fmt;
 use std::iter::{Product, Sum};
+use std::ops::AddAssign;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use num_integer::Integer;
@@ -46,6 +49,11 @@ impl Ratio {
         Ratio { top, bottom }
     }
 
+    /// Of small numbers.
+    pub fn binomial(n: usize, k: usize) -> Ratio {
+        (0..k as u64).map(|taken| Ratio::from(n as u64 - taken) / Ratio::from(taken + 1)).product()
+    }
+
     pub fn top(&self) -> &Weight {
         &self.top
     }
@@ -70,6 +78,11 @@ impl Ratio {
     /// The sign of a number, or of a function for large values of its last letter.
     pub fn is_negative(&self) -> bool {
         self.top.is_negative()
+    }
+
+    /// Of its longer part.
+    pub fn bits(&self) -> u64 {
+        self.top.bits().max(self.bottom.bits())
     }
 
     pub fn last_letter(&self) -> Option<Letter> {
@@ -197,6 +210,29 @@ fn long_product(a: &Ratio, b: &Ratio) -> Ratio {
     }
     let (left, right) = (Ratio::new(&a.top, &b.bottom), Ratio::new(&b.top, &a.bottom));
     Ratio { top: left.top * right.top, bottom: left.bottom * right.bottom }
+}
+
+impl<T: Borrow<Ratio>> AddAssign<T> for Ratio {
+    fn add_assign(&mut self, more: T) {
+        *self = &*self + more.borrow();
+    }
+}
+
+impl Default for Ratio {
+    fn default() -> Ratio {
+        Ratio::ZERO
+    }
+}
+
+/// For messages.
+impl fmt::Display for Ratio {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.as_fraction() {
+            _ if self.bits() > 256 => f.write_str("a very long number"),
+            Some(fraction) => fraction.fmt(f),
+            None => f.write_str("a formula"),
+        }
+    }
 }
 
 impl Neg for &Ratio {

@@ -143,9 +143,10 @@ impl Factors {
         let (top, bottom) = (number.numerator(), self.denominator(&number.powers));
         // A large factor need not be prime, so a part of it may still cancel.
         let shares = |(&factor, &power): (&u64, &u32)| power > 0 && number.remainder(factor).gcd(&factor) > 1;
-        match self.0.iter().zip(&number.powers).any(shares) {
-            true => Ratio::new(&top, &bottom),
-            false => Ratio::coprime(top, bottom),
+        if self.0.iter().zip(&number.powers).any(shares) {
+            Ratio::new(&top, &bottom)
+        } else {
+            Ratio::coprime(top, bottom)
         }
     }
 
@@ -253,7 +254,7 @@ impl Scaled {
             return;
         }
         let mut carry = 0;
-        for word in self.words.iter_mut() {
+        for word in &mut self.words {
             (*word, carry) = word.carrying_mul(factor, carry);
         }
         if carry > 0 {
@@ -300,8 +301,8 @@ mod tests {
             let mut factors = Factors::default();
             let mut numbers = vec![(Scaled::one(), Ratio::ONE), (Scaled::default(), Ratio::ZERO)];
             for _ in 0..30 {
-                let ((mut sum, exact), (term, other)) =
-                    (numbers[below(numbers.len())].clone(), numbers[below(numbers.len())].clone());
+                let (mut sum, exact) = numbers[below(numbers.len())].clone();
+                let (term, other) = numbers[below(numbers.len())].clone();
                 let (times, denominator) = (TIMES[below(8)], DENOMINATORS[below(8)]);
                 factors.add(&mut sum, &term, times);
                 sum.shrink(&factors.powers_of(denominator).unwrap());

@@ -88,7 +88,9 @@ impl Weight {
         let mut all = Vec::new();
         for (power, coefficient) in polynomial.1.iter().enumerate() {
             for (number, mut letters) in coefficient.terms() {
-                letters.extend((power > 0).then_some((polynomial.0, power)));
+                if power > 0 {
+                    letters.push((polynomial.0, power));
+                }
                 all.push((number, letters));
             }
         }
@@ -155,7 +157,9 @@ impl Weight {
                     for (shift, digit) in quotient.iter_mut().enumerate().rev() {
                         *digit = rest.pop()?.divide(leading)?;
                         let minus = -&*digit;
-                        rest[shift..].iter_mut().zip(lower).for_each(|(rest, lower)| rest.add_product(&minus, lower));
+                        for (rest, lower) in rest[shift..].iter_mut().zip(lower) {
+                            rest.add_product(&minus, lower);
+                        }
                     }
                     rest.iter().all(Weight::is_zero).then(|| Weight::polynomial(letter, quotient))
                 }
@@ -220,7 +224,9 @@ impl Weight {
     /// coefficients. A result that divides both is the true gcd, and a large enough number gives one.
     fn polynomial_gcd(&self, other: &Weight, letter: Letter) -> Weight {
         let (content, other_content) = (self.content(), other.content());
-        let (a, b, common) = (self.over(&content), other.over(&other_content), content.gcd(&other_content));
+        let a = self.over(&content);
+        let b = other.over(&other_content);
+        let common = content.gcd(&other_content);
         let mut bits = a.bits().min(b.bits()) + 8;
         loop {
             let base = Weight::from((BigInt::from(1) << bits) + 1);
@@ -295,7 +301,9 @@ fn long_sum(a: &Weight, b: &Weight) -> Weight {
         (_, _, Some(letter)) => {
             let (mut sum, other) = (a.coefficients(letter).to_vec(), b.coefficients(letter));
             sum.resize(sum.len().max(other.len()), Weight::ZERO);
-            sum.iter_mut().zip(other).for_each(|(sum, other)| *sum += other);
+            for (sum, other) in sum.iter_mut().zip(other) {
+                *sum += other;
+            }
             Weight::polynomial(letter, sum)
         }
     }
@@ -313,7 +321,9 @@ fn long_product(a: &Weight, b: &Weight) -> Weight {
             let (a, b) = (a.coefficients(letter), b.coefficients(letter));
             let mut product = vec![Weight::ZERO; a.len() + b.len() - 1];
             for (shift, a) in a.iter().enumerate().filter(|(_, a)| !a.is_zero()) {
-                product[shift..].iter_mut().zip(b).for_each(|(sum, b)| sum.add_product(a, b));
+                for (sum, b) in product[shift..].iter_mut().zip(b) {
+                    sum.add_product(a, b);
+                }
             }
             Weight::polynomial(letter, product)
         }

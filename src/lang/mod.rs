@@ -1,5 +1,6 @@
 //! The language: syntax, then the core form, then evaluation.
 
+mod agenda;
 pub(crate) mod answer;
 mod calls;
 mod compile;

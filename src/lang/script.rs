@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::agenda::Take;
 use super::answer::{Answer, Distribution, EnclosedDistribution, Outcome, Solution};
-use super::solve::Take;
 use super::syntax::Note;
 use crate::anydice::{self, Output};
 use crate::context::Context;

@@ -47,15 +47,12 @@ pub fn out_of_reach() -> Halt {
 }
 
 pub fn lost() -> Case {
-    Value::Lost.within(&World::EMPTY)
+    Value::Lost.alone()
 }
 
 /// The cases that are not lost, and the chance of those.
 pub fn kept(cases: Cases) -> (Cases, Ratio) {
-    let all = cases.total;
-    let kept = Odds::distinct(cases.rows.into_iter().filter(|row| row.0.value != Value::Lost));
-    let chance = Ratio::new(&kept.total, &all);
-    (kept, chance)
+    cases.only_where(|case| case.value != Value::Lost)
 }
 
 /// The cases, which come up only with this chance.
@@ -147,7 +144,7 @@ impl Walk<'_> {
         let cases = deep(|| self.method.whole(self, node, world)?.map_or_else(|| self.by_parts(node, world), Ok));
         let mut cases = cases.map_err(|halt| halt.at(node.span))?;
         if self.want == Want::Nothing {
-            cases = self.then(cases, &mut |_, world| Ok(Value::from(Ratio::ZERO).certain(world)))?;
+            cases = self.then(cases, &mut |_, world| Ok(Value::ZERO.certain(world)))?;
         } else if self.want == Want::Total && cases.outcomes().any(|case| matches!(case.value, Value::Handful(_))) {
             cases = self.interpreter.infer().read(cases, &mut |value, world| match value {
                 Value::Handful(_) => world.total(value),
@@ -169,11 +166,11 @@ impl Walk<'_> {
 
     /// With nothing hidden in them. They stand on their own.
     pub fn listed(self, cases: Cases) -> Flow<Cases> {
-        if cases.outcomes().all(|case| case.world.is_empty()) {
+        if cases.are_listed() {
             return Ok(cases);
         }
         let known = |value: &Value, world: &World| self.interpreter.made_known(value, self.want, world);
-        self.interpreter.infer().observe(cases, &mut |value, world| Ok(known(value, world)?.within(&World::EMPTY)))
+        self.interpreter.infer().observe(cases, &mut |value, world| Ok(known(value, world)?.alone()))
     }
 
     /// What `work` gives on its own, once the node's variables are known.
@@ -221,8 +218,10 @@ impl Walk<'_> {
     }
 
     pub fn by_parts(self, node: &Node, world: &World) -> Flow<Cases> {
-        let (interpreter, parts, reading) = (self.interpreter, &node.parts[..], self.wanting(Want::Order));
-        let zero = || Value::from(Ratio::ZERO).certain(world);
+        let interpreter = self.interpreter;
+        let parts = &node.parts[..];
+        let reading = self.wanting(Want::Order);
+        let zero = || Value::ZERO.certain(world);
         match &node.op {
             Op::Let(variable) => {
                 let want = if parts[1].uses(*variable) { interpreter.core.wants[*variable] } else { Want::Nothing };
@@ -237,9 +236,10 @@ impl Walk<'_> {
             Op::Choose => {
                 let (weights, branches) = parts.split_at(parts.len() / 2);
                 reading.with_operands(weights, world, &mut |weights, world| {
-                    let picks = match weights.iter().any(is_stand_in) {
-                        true => self.method.picks(weights, world)?,
-                        false => interpreter.picks(weights, world)?.relabel(Some),
+                    let picks = if weights.iter().any(is_stand_in) {
+                        self.method.picks(weights, world)?
+                    } else {
+                        interpreter.picks(weights, world)?.relabel(Some)
                     };
                     interpreter.each(picks, |pick| {
                         pick.map_or(Ok(Odds::certain(lost())), |it| self.eval(&branches[it], world))
@@ -380,8 +380,7 @@ impl Walk<'_> {
                     self.then(cases, &mut |so_far, world| {
                         self.then(inner.eval(&node.parts[1], world)?, &mut |more, world| {
                             interpreter.settle(world, &mut |world| {
-                                let is_option =
-                                    matches!(gather, Gather::End(_)) && more != Handful::known(vec![]).into();
+                                let is_option = matches!(gather, Gather::End(_)) && more != Handful::empty().into();
                                 let more = if is_option {
                                     self.method.option(variable, more.clone(), world)?
                                 } else {

@@ -80,7 +80,9 @@ pub fn enclosed(source: &str) -> Result<Verdict, Fault> {
     };
     match within(20 * LOOKS, |context| program.answer(&context.without_exact_parts())) {
         Some(Ok(enclosed)) => {
-            enclosed.iter().zip(&exact).try_for_each(|(enclosed, exact)| bounds_against_exact(enclosed, exact))?;
+            for (enclosed, exact) in enclosed.iter().zip(&exact) {
+                bounds_against_exact(enclosed, exact)?;
+            }
             Ok(Verdict::Bounded)
         }
         Some(Err(error)) if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NoAnswer) => {

@@ -108,10 +108,14 @@ pub fn judge(program: &Program) -> Result<Verdict, Fault> {
         return fault("the sweep has the wrong length", format!("got {}, expected {}", answers.len(), censuses.len()));
     }
     if answers.iter().any(is_enclosed) {
-        answers.iter().zip(&censuses).try_for_each(|(answer, census)| bounds_against_census(answer, census))?;
+        for (answer, census) in answers.iter().zip(&censuses) {
+            bounds_against_census(answer, census)?;
+        }
         return Ok(Verdict::Bounded);
     }
-    answers.iter().zip(&censuses).try_for_each(|(answer, census)| against_census(&rows(answer), census))?;
+    for (answer, census) in answers.iter().zip(&censuses) {
+        against_census(&rows(answer), census)?;
+    }
     against_general_method(program, &answers)?;
     if is_small {
         return Ok(Verdict::Exact);
@@ -145,7 +149,7 @@ fn lets_are_sound(program: &Program) -> bool {
 fn census_of_lets(program: &Program) -> Option<Vec<Census>> {
     let query = |binding: &Binding| {
         let (span, name) = (binding.roll.span, Expr::new(ExprKind::Variable(binding.variable), binding.roll.span));
-        let subject = Expr::new(ExprKind::Function(Function::Size, vec![name]), span);
+        let subject = Expr::call(Function::Size, vec![name], span);
         Query { subject, given: None, label: None, sweeps: Vec::new(), span }
     };
     let mut lets = program.clone();

@@ -52,8 +52,8 @@ fn a_long_table_is_read_from_its_marks() {
     let answers = program.answer(&Context::new()).unwrap();
     let Solution::Distribution(table) = answers[0].solution() else { panic!() };
     // It takes 4,135 misses in a row to get under one chance in a billion.
-    let (last, misses) =
-        (4135, |count: usize| num_traits::pow(num_rational::BigRational::new(199.into(), 200.into()), count));
+    let last = 4135;
+    let misses = |count: usize| num_traits::pow(num_rational::BigRational::new(199.into(), 200.into()), count);
     assert_eq!((table.outcomes().len(), table.outcomes()[last].to_string()), (last + 1, format!(">={}", 2 * last + 2)));
     assert_eq!(table.median().unwrap().to_string(), "278");
     let exact = |chance: &crate::Exact| num_rational::BigRational::from(chance.as_fraction().unwrap().clone());

@@ -252,7 +252,9 @@ impl Office {
                 let last = starts.len();
                 return Err(Error::bad_input(format!("there is no start {number}: they are numbered 1 to {last}")));
             }
-            starts.iter().for_each(|&place| layout.places[place].start = place == starts[number - 1]);
+            for &place in &starts {
+                layout.places[place].start = place == starts[number - 1];
+            }
         }
         layout.drawn = self.start != Start::Any;
         layout.lattice = if self.diagonals { Lattice::King } else { Lattice::Square };

@@ -184,7 +184,9 @@ impl Findings {
         }
         remarks.dedup();
         report.notes.extend(remarks.into_iter().map(Advice::from));
-        report.questions.iter().try_for_each(|question| question.check(wishes.view))?;
+        for question in &report.questions {
+            question.check(wishes.view)?;
+        }
         Ok(Report { view: wishes.view, trials: wishes.trials, ..report })
     }
 }

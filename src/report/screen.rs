@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::plot::chart::{Chart, Line};
 use super::render::columns::{Column, Role};
-use super::render::fit::{bounds_hint, fractions_hint, rows_hint};
 use super::render::heat;
+use super::render::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint};
 use super::render::layout::{self, Medium, Panel, Series};
 use super::{Options, Question, Report, Value};
 use crate::{Bounds, Context, Result};
@@ -14,7 +14,9 @@ impl Report {
     /// The web page's view of the answers, with every figure written as tables write it. Its fields follow the page's
     /// needs, and may change: programs should read [`Format::Json`](super::Format::Json).
     pub fn screen(&self, options: &Options, context: &Context) -> Result<Json> {
-        let (panels, mut shown, mut is_cut) = (layout::panels(self, options, Medium::Table), Vec::new(), false);
+        let panels = layout::panels(self, options, Medium::Table);
+        let mut shown = Vec::new();
+        let mut is_cut = false;
         for panel in &panels {
             let columns = panel.columns(options);
             is_cut |= columns.iter().any(|(column, _)| column.leaves_out());
@@ -32,7 +34,7 @@ impl Report {
                 "maps": Json::from_iter(maps.iter().map(|map| json!({ "values": map.values, "greatest": map.greatest }))),
             }));
         }
-        let trials = self.trials.map(|trials| format!("Estimates are from {} random trials.", trials.count()));
+        let trials = self.trials.map(trials_hint);
         let hints =
             [trials, bounds_hint(&panels), rows_hint(&panels, options), is_cut.then(|| fractions_hint(options))];
         let cells = self.questions.iter().flat_map(|question| &question.cells);
@@ -49,7 +51,7 @@ fn question(question: &Question) -> Json {
     json!({
         "text": question.text,
         "label": question.label,
-        "remarks": Json::from_iter(question.subtitle().map(String::from).into_iter().chain(question.claims())),
+        "remarks": question.remarks(),
         "steps": Json::from_iter(steps),
     })
 }

@@ -56,7 +56,10 @@ pub fn clip(text: &str, room: usize) -> Cow<'_, str> {
 
 /// `text` in lines of at most `room` columns, broken at spaces. A longer word has a line to itself.
 pub fn wrap(text: &str, room: usize) -> Vec<&str> {
-    let (mut lines, mut start, mut end, mut used) = (Vec::new(), 0, 0, 0);
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
+    let mut used = 0;
     for word in text.split_inclusive(' ') {
         if used > 0 && used + width(word.trim_end()) > room {
             lines.push(text[start..end].trim_end());

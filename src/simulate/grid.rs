@@ -49,7 +49,9 @@ impl Filling {
                     }
                 }
                 if fewer < count {
-                    open.iter_mut().for_each(|word| *word = !*word);
+                    for word in open.iter_mut() {
+                        *word = !*word;
+                    }
                 }
             }
         }
@@ -101,15 +103,23 @@ struct Flood {
 
 impl<'a> Simulator<'a> {
     pub fn new(layout: &'a Layout, context: &'a Context) -> Result<Self> {
-        let (places, edges, unknowns) = (layout.places.len(), layout.edges().count(), layout.unknowns());
+        let places = layout.places.len();
+        let edges = layout.edges().count();
+        let unknowns = layout.unknowns();
         let floods = rayon::current_num_threads() * (13 * places + 8 * unknowns);
         context.reserve((8 * places + 2 * edges * size_of::<Way>() + floods) as u128, "simulating this grid")?;
         let mut coin_at = vec![unknowns as u32; places];
-        layout.chance_sites().zip(0..).for_each(|(place, coin)| coin_at[place] = coin);
+        for (place, coin) in layout.chance_sites().zip(0..) {
+            coin_at[place] = coin;
+        }
 
         let mut first_way = vec![0; places + 1];
-        layout.edges().flat_map(<[usize; 2]>::from).for_each(|end| first_way[end] += 1);
-        (0..places).for_each(|place| first_way[place + 1] += first_way[place]);
+        for end in layout.edges().flat_map(<[usize; 2]>::from) {
+            first_way[end] += 1;
+        }
+        for place in 0..places {
+            first_way[place + 1] += first_way[place];
+        }
         context.check()?;
         let mut ways = vec![Way::default(); 2 * edges];
         for ((a, b), edge) in layout.edges().zip(0..) {
@@ -164,7 +174,9 @@ impl<'a> Simulator<'a> {
                 filling.fill(&mut flood.open[..self.unknowns], rng);
                 if self.layout.drawn {
                     flood.drawn.fill(0);
-                    (0..64).for_each(|bit| flood.drawn[below(rng, self.starts.len() as u64) as usize] |= 1 << bit);
+                    for bit in 0..64 {
+                        flood.drawn[below(rng, self.starts.len() as u64) as usize] |= 1 << bit;
+                    }
                 }
                 let live = ALL >> 64_u64.saturating_sub(count - done);
                 for (event, hits) in hits.iter_mut().enumerate() {

@@ -52,7 +52,9 @@ impl<'a> Simulator<'a> {
         let run = |rng: &mut _, count: u64| {
             let (mut hits, mut working) = (vec![0; events], vec![0; chances.len()]);
             for first in (0..count).step_by(64) {
-                fillings.iter().zip(working.chunks_mut(1)).for_each(|(filling, word)| filling.fill(word, rng));
+                for (filling, word) in fillings.iter().zip(working.chunks_mut(1)) {
+                    filling.fill(word, rng);
+                }
                 let live = u64::MAX >> (64 - (count - first).min(64));
                 for (event, hits) in hits.iter_mut().enumerate() {
                     self.context.check()?;

@@ -67,7 +67,9 @@ impl Trials {
             |totals: &mut Vec<u64>, hits: Vec<u64>| totals.iter_mut().zip(hits).for_each(|(sum, hits)| *sum += hits);
         let mut totals = vec![0; events];
         let piece = |batches| self.fold(context, (batch, batches), &run, vec![0; events], add);
-        self.in_pieces(context, (name, events), batch, &piece)?.into_iter().for_each(|hits| add(&mut totals, hits));
+        for hits in self.in_pieces(context, (name, events), batch, &piece)? {
+            add(&mut totals, hits);
+        }
         Ok(totals.into_iter().map(|hits| Estimate::of_chance(hits, self.count)).collect())
     }
 
@@ -81,12 +83,9 @@ impl Trials {
     ) -> Result<Vec<Words>> {
         let batches = self.count.div_ceil(batch);
         // A 32-bit machine could not number them all.
-        let (blocks, end) = (batches.min(1 << 20) as usize, |block: usize, blocks: usize| {
-            (u128::from(batches) * block as u128 / blocks.max(1) as u128) as u64
-        });
-        context.in_pieces((name, self.count, self.seed), blocks, &|range| {
-            piece(end(range.start, blocks)..end(range.end, blocks))
-        })
+        let blocks = batches.min(1 << 20) as usize;
+        let end = |block: usize| (u128::from(batches) * block as u128 / blocks.max(1) as u128) as u64;
+        context.in_pieces((name, self.count, self.seed), blocks, &|range| piece(end(range.start)..end(range.end)))
     }
 
     /// Of the trials in batches of `batch`, each with a generator of its own, folds the results of some in order. `run` is

@@ -34,7 +34,9 @@ impl Walk {
         let (mut rng, mut coins) = (Trials::new(1).seed(seed).rng(), vec![0; layout.unknowns()]);
         filling.fill(&mut coins, &mut rng);
         let mut open = Vec::from_iter(layout.places.iter().map(|place| place.site != Site::Wall));
-        layout.chance_sites().zip(coins).for_each(|(place, coin)| open[place] = coin & 1 == 1);
+        for (place, coin) in layout.chance_sites().zip(coins) {
+            open[place] = coin & 1 == 1;
+        }
         let mut starts = Vec::from_iter(layout.starts());
         let start = layout.drawn.then(|| starts[below(&mut rng, starts.len() as u64) as usize]);
         if let Some(own) = start {

@@ -23,14 +23,18 @@ pub fn factors(weight: &Weight, letter: Letter) -> (Weight, Vec<(Weight, u32)>) 
         while let Some(quotient) = rest.divide(&factor) {
             (*rest, times) = (quotient, times + 1);
         }
-        found.extend((times > 0).then_some((factor, times)));
+        if times > 0 {
+            found.push((factor, times));
+        }
     };
     take(&mut rest, Weight::letter(letter));
     take(&mut rest, Weight::letter(letter) - Weight::ONE);
     for factor in candidates(&rest, letter) {
         take(&mut rest, factor);
     }
-    found.extend((!rest.is_one()).then_some((rest, 1)));
+    if !rest.is_one() {
+        found.push((rest, 1));
+    }
     (content, found)
 }
 

@@ -212,9 +212,9 @@ fn has_full_rank(rows: &[Vec<Ratio>], columns: usize) -> bool {
         let pivot = rows.swap_remove(place);
         for row in &mut rows {
             let own = row[column];
-            row.iter_mut()
-                .zip(&pivot)
-                .for_each(|(entry, by)| *entry = (*entry * pivot[column] - own * by).rem_euclid(PRIME));
+            for (entry, by) in row.iter_mut().zip(&pivot) {
+                *entry = (*entry * pivot[column] - own * by).rem_euclid(PRIME);
+            }
         }
     }
     true

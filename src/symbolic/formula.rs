@@ -70,9 +70,10 @@ impl Formula {
     pub fn at(&self, values: &[(&str, Fraction)], context: &Context) -> Result<Fraction> {
         let mut letters = Vec::new();
         for (letter, name) in self.letters().filter_map(|letter| Some((letter, self.alphabet.name(letter)?))) {
-            let value = values.iter().find(|value| value.0 == name);
-            letters
-                .push((letter, (&value.ok_or_else(|| Error::bad_input(format!("`{name}` has no value")))?.1).into()));
+            let Some((_, value)) = values.iter().find(|value| value.0 == name) else {
+                return Err(Error::bad_input(format!("`{name}` has no value")));
+            };
+            letters.push((letter, value.into()));
         }
         for bounds in self.alphabet.range.iter().filter(|bounds| bounds.is_whole()) {
             let value = self.alphabet.value_if_any(&bounds.ratio, &letters, context)?;
@@ -119,9 +120,10 @@ pub enum Exact {
 
 impl Exact {
     pub(crate) fn new(ratio: Ratio, alphabet: &Arc<Alphabet>) -> Exact {
-        ratio
-            .as_fraction()
-            .map_or_else(|| Exact::Formula(Formula { ratio, alphabet: alphabet.clone() }), Exact::Fraction)
+        match ratio.as_fraction() {
+            Some(fraction) => Exact::Fraction(fraction),
+            None => Exact::Formula(Formula { ratio, alphabet: alphabet.clone() }),
+        }
     }
 
     /// The number, unless this is a formula.

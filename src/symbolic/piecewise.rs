@@ -94,9 +94,12 @@ impl Alphabet {
                 break;
             };
             let is_past = |past: &[&Condition], other: &Condition| past.iter().any(|it| other.implies(it));
-            let value = self.decided(&ratio, &mut |other| match condition.implies(other) {
-                true => Some(true),
-                false => (condition.excludes(other) || is_past(&past, other)).then_some(false),
+            let value = self.decided(&ratio, &mut |other| {
+                if condition.implies(other) {
+                    Some(true)
+                } else {
+                    (condition.excludes(other) || is_past(&past, other)).then_some(false)
+                }
             });
             let value = value.and_then(|value| self.given_that(condition, value)).map(|value| {
                 let symbol =

@@ -15,20 +15,18 @@ const MOST_PRIME: u32 = 1000;
 
 impl Alphabet {
     pub fn power(&mut self, base: &Ratio, exponent: &Ratio) -> Ratio {
-        if base.is_zero() {
-            return if exponent.is_zero() {
-                Ratio::ONE
-            } else {
-                self.atom(Meaning::Power(Ratio::ZERO, exponent.clone()))
-            };
+        if base.is_zero() && !exponent.is_zero() {
+            return self.atom(Meaning::Power(Ratio::ZERO, exponent.clone()));
+        } else if base.is_zero() {
+            return Ratio::ONE;
         }
         let mut power = Ratio::ONE;
         for (prime, own) in self.primes(base) {
             for (part, times) in parts(&(exponent * Ratio::whole(own))) {
                 let times = if prime == Ratio::whole(-1) { times.rem_euclid(2) } else { times };
-                power = power
-                    * if part == Ratio::ONE { prime.clone() } else { self.atom(Meaning::Power(prime.clone(), part)) }
-                        .pow(times);
+                let own =
+                    if part == Ratio::ONE { prime.clone() } else { self.atom(Meaning::Power(prime.clone(), part)) };
+                power = power * own.pow(times);
             }
         }
         power
@@ -47,7 +45,9 @@ impl Alphabet {
                     primes.push((Weight::from(prime.clone()).into(), side));
                 }
             }
-            primes.extend((!rest.is_one()).then(|| (Weight::from(rest).into(), side)));
+            if !rest.is_one() {
+                primes.push((Weight::from(rest).into(), side));
+            }
             for (factor, times) in factors {
                 let is_chance = factor.last_letter().is_some_and(|letter| self.is_continuous(letter));
                 let turn = is_chance && factor.terms()[0].0.is_negative();
@@ -56,7 +56,9 @@ impl Alphabet {
             }
         }
         let mut all = Map::from_iter([(Ratio::whole(-1), turns % 2)]);
-        primes.into_iter().for_each(|(prime, times)| *all.entry(prime).or_default() += times);
+        for (prime, times) in primes {
+            *all.entry(prime).or_default() += times;
+        }
         all
     }
 
@@ -138,6 +140,8 @@ fn parts(exponent: &Ratio) -> Vec<(Ratio, i64)> {
             parts.push((part, times));
         }
     }
-    parts.extend((!rest.is_zero()).then(|| (rest.abs(), if rest.is_negative() { -1 } else { 1 })));
+    if !rest.is_zero() {
+        parts.push((rest.abs(), if rest.is_negative() { -1 } else { 1 }));
+    }
     parts
 }

@@ -88,9 +88,9 @@ impl Alphabet {
         let mut forms = vec![(text, &outside * self.factorials(&aligned))];
         while let Some((whole, part, sign)) = binomial_among(&aligned) {
             outside = outside * self.atom(Meaning::Binomial(whole.clone(), part.clone())).pow(sign);
-            [(&whole - &part, sign), (whole, -sign), (part, sign)]
-                .into_iter()
-                .for_each(|(it, change)| aligned[&it] += change);
+            for (it, change) in [(&whole - &part, sign), (whole, -sign), (part, sign)] {
+                aligned[&it] += change;
+            }
         }
         forms.push(("That is a binomial coefficient:", outside * self.factorials(&aligned)));
         forms
@@ -104,9 +104,10 @@ impl Alphabet {
     pub(super) fn distances(&self, factor: &Weight, terms: &Terms, natural: Natural) -> Option<(Ratio, Ratio, Ratio)> {
         let (root, slope) = (root(factor, terms.index)?, Ratio::from(factor.coefficients(terms.index)[1].clone()));
         let (first, last) = (&terms.first - &root, &terms.last - &root);
-        match is_positive(&first, natural) {
-            true => Some((slope, first, last)),
-            false => is_positive(&-&last, natural).then(|| (-&slope, -&last, -&first)),
+        if is_positive(&first, natural) {
+            Some((slope, first, last))
+        } else {
+            is_positive(&-&last, natural).then(|| (-&slope, -&last, -&first))
         }
     }
 

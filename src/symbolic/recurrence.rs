@@ -49,17 +49,10 @@ impl Alphabet {
         let rest = at(0, 0)?;
         let (stays, moves) = (at(1, 0)? - &rest, at(0, 1)? - &rest);
         let leaves = Ratio::ONE - &stays;
-        let is_free = |part: &Ratio| {
-            !self
-                .meanings
-                .iter()
-                .enumerate()
-                .any(|(letter, it)| matches!(it, Meaning::Unknown(_)) && self.depends_on(part, letter))
-        };
-        if &stays * here + &moves * before + &rest != *value
-            || leaves.is_zero()
-            || ![&stays, &moves, &rest].into_iter().all(is_free)
-        {
+        let unknowns = (0..self.meanings.len()).filter(|&letter| matches!(self.meanings[letter], Meaning::Unknown(_)));
+        let has_unknown = |part: &Ratio| unknowns.clone().any(|letter| self.depends_on(part, letter));
+        let is_linear = &stays * here + &moves * before + &rest == *value;
+        if !is_linear || leaves.is_zero() || [&stays, &moves, &rest].into_iter().any(has_unknown) {
             return None;
         }
         let k = Ratio::letter(*counter);
@@ -118,7 +111,9 @@ impl Alphabet {
             );
         } else {
             // Each addend is multiplied by the factors that come after it.
-            let (mut terms, mut scale, mut start) = (over(addend, *k, target), Ratio::ONE, initial.clone());
+            let mut terms = over(addend, *k, target);
+            let mut scale = Ratio::ONE;
+            let mut start = initial.clone();
             if *factor != Ratio::ONE {
                 let j = self.counter("j");
                 let renamed = self.substitute(addend, *k, &Ratio::letter(j)).expect("a new letter makes nothing zero");

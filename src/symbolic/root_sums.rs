@@ -20,7 +20,7 @@ impl Alphabet {
         for (power, coefficient) in shifted(polynomial, factor, shift).into_iter().enumerate() {
             let factor = [vec![Ratio::ZERO; power], vec![Ratio::ONE]].concat();
             let own = RootSum { polynomial: polynomial.to_vec(), factor, exponent: exponent.clone() };
-            sum = sum + coefficient * self.atom(Meaning::RootSum(own));
+            sum += coefficient * self.atom(Meaning::RootSum(own));
         }
         sum
     }
@@ -39,9 +39,10 @@ pub fn over_roots(polynomial: &[Ratio], factor: &[Ratio], exponent: i64) -> Rati
 
 /// The remainder of factor(x) x^exponent.
 fn shifted(polynomial: &[Ratio], factor: &[Ratio], exponent: i64) -> Vec<Ratio> {
-    let x = match exponent < 0 {
-        true => Vec::from_iter(polynomial[1..].iter().chain([&Ratio::ONE]).map(|it| -&(it / &polynomial[0]))),
-        false => vec![Ratio::ZERO, Ratio::ONE],
+    let x = if exponent < 0 {
+        Vec::from_iter(polynomial[1..].iter().chain([&Ratio::ONE]).map(|it| -&(it / &polynomial[0])))
+    } else {
+        vec![Ratio::ZERO, Ratio::ONE]
     };
     let mut power = vec![Ratio::ONE];
     for bit in (0..u64::BITS - exponent.unsigned_abs().leading_zeros()).rev() {
@@ -56,11 +57,15 @@ fn shifted(polynomial: &[Ratio], factor: &[Ratio], exponent: i64) -> Vec<Ratio> 
 fn product(polynomial: &[Ratio], a: &[Ratio], b: &[Ratio]) -> Vec<Ratio> {
     let mut product = vec![Ratio::ZERO; a.len() + b.len() - 1];
     for (place, a) in a.iter().enumerate() {
-        product[place..].iter_mut().zip(b).for_each(|(sum, b)| *sum = &*sum + a * b);
+        for (sum, b) in product[place..].iter_mut().zip(b) {
+            *sum = &*sum + a * b;
+        }
     }
     while product.len() > polynomial.len() {
         let top = product.pop().expect("it is not empty");
-        product.iter_mut().rev().zip(polynomial.iter().rev()).for_each(|(sum, by)| *sum = &*sum - &top * by);
+        for (sum, by) in product.iter_mut().rev().zip(polynomial.iter().rev()) {
+            *sum = &*sum - &top * by;
+        }
     }
     product
 }

@@ -82,7 +82,9 @@ impl Alphabet {
         for (monomial, coefficient) in formula.by_monomials(&self.atoms_in(formula, index))? {
             let own = match monomial.last_letter().map(|letter| (letter, &self.meanings[letter])) {
                 Some((letter, Meaning::RootSum(sum))) if monomial == Ratio::letter(letter) => {
-                    (&sum.exponent - Ratio::letter(index)).is_number().then_some(())?;
+                    if !(&sum.exponent - Ratio::letter(index)).is_number() {
+                        return None;
+                    }
                     let reversed =
                         Vec::from_iter([&Ratio::ONE].into_iter().chain(sum.polynomial.iter().rev()).cloned());
                     Ratio::polynomial(&reversed, &x)

@@ -15,7 +15,7 @@ impl Alphabet {
         let (mut sum, mut rational, mut rest) = (Ratio::ZERO, Ratio::ZERO, Ratio::ZERO);
         for (monomial, coefficient) in parts {
             if monomial == Ratio::ONE {
-                rational = rational + coefficient;
+                rational += coefficient;
                 continue;
             }
             let found = match self.growth(&monomial, k) {
@@ -24,13 +24,13 @@ impl Alphabet {
             };
             match found.and_then(|(upto, left)| Some((self.between(&upto, terms)?, left))) {
                 Some((own, left)) => (sum, rational) = (sum + own, rational + left),
-                None => rest = rest + monomial * coefficient,
+                None => rest += monomial * coefficient,
             }
         }
         let last = if rational.last_letter() > Some(k) { self.fresh() } else { k };
         let rational = rational.substitute(k, &Ratio::letter(last)).expect("a letter makes nothing zero");
         let (own, left) = self.rational_sum(&Terms { term: rational, index: last, ..terms.clone() }, natural);
-        rest = rest + left.substitute(last, &Ratio::letter(k)).expect("a letter makes nothing zero");
+        rest += left.substitute(last, &Ratio::letter(k)).expect("a letter makes nothing zero");
         sum + own + if rest.is_zero() { rest } else { self.atom(Meaning::Sum(Terms { term: rest, ..terms.clone() })) }
     }
 
@@ -60,7 +60,9 @@ impl Alphabet {
     /// Abel's summation of (a polynomial + c/k) harmonic(k): a sum up to k, and a term that is still to be summed.
     fn by_parts(&mut self, coefficient: &Ratio, harmonic: &Ratio, index: Letter) -> Option<(Ratio, Ratio)> {
         let k = Ratio::letter(index);
-        (*harmonic == self.atom(Meaning::Harmonic(k.clone(), 1))).then_some(())?;
+        if *harmonic != self.atom(Meaning::Harmonic(k.clone(), 1)) {
+            return None;
+        }
         let pole = (coefficient * &k).substitute(index, &Ratio::ZERO)?;
         let upto = self.geometric(&(coefficient - &pole / &k), &Ratio::ONE, index)?;
         let squares = (harmonic.pow(2) + self.atom(Meaning::Harmonic(k.clone(), 2))) / Ratio::whole(2);
@@ -89,8 +91,7 @@ impl Alphabet {
                 let coefficient = (&rest * &power).substitute(k, &root).expect("the pole has been cleared");
                 rest = rest - &coefficient / power;
                 for (limit, part) in [(high.clone(), coefficient.clone()), (&low - Ratio::ONE, -&coefficient)] {
-                    let sum = harmonics.entry((limit, order)).or_insert(Ratio::ZERO);
-                    *sum = &*sum + part;
+                    *harmonics.entry((limit, order)).or_default() += part;
                 }
             }
         }
@@ -102,7 +103,7 @@ impl Alphabet {
         for ((limit, order), coefficient) in &harmonics {
             let (lowest, between) = lowest_near(limit, harmonics.keys().filter(|it| it.1 == *order).map(|it| &it.0));
             let head = if lowest.is_zero() { Ratio::ZERO } else { self.atom(Meaning::Harmonic(lowest, *order)) };
-            sum = sum + coefficient * (head + between.map(|j| j.pow(-i64::from(*order))).sum::<Ratio>());
+            sum += coefficient * (head + between.map(|j| j.pow(-i64::from(*order))).sum::<Ratio>());
         }
         (sum, left)
     }

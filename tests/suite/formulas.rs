@@ -109,6 +109,29 @@ fn nothing_is_claimed_outside_the_range() {
 }
 
 #[test]
+fn nothing_is_claimed_where_a_loop_may_never_stop() {
+    for result in ["1", "d2"] {
+        for (recipe, start, stops_at) in [
+            ("if k == 0 then END else if d2 == 1 then f(k, 1 - j) else f(k, j)", "n", 0),
+            ("if k == 0 then END else if d2 == 1 then f(k - 2, j) else f(k, j)", "n", 4),
+            ("if k <= 0 then END else if d3 == 1 then f(k - 1, j) else f(k + 1, j)", "n", 0),
+            ("if k <= 0 then END else if j == 1 then f(k, j) else if d2 == 1 then f(k - 1, 0) else f(k, 1)", "n", 0),
+            ("if k <= 0 or k >= n then END else if k == 5 then f(k, j) else f(k + d{-1, 1}, j)", "1", 4),
+            ("if k <= 0 then END else if k == 1 then f(k, j) else f(k - 2, j)", "n", 4),
+        ] {
+            let source = format!("symbol n; def f(k, j) = {}; P(f({start}, 0) >= 1)", recipe.replace("END", result));
+            let (program, context) = (Program::parse(&source).unwrap(), Context::new());
+            let at = |n: i64| program.clone().at("n", n.into()).unwrap().answer(&context);
+            assert!(at(stops_at).is_ok() && at(7).is_err() && at(301).is_err(), "{source}");
+            if let Ok(answers) = program.answer(&context) {
+                let most = answers[0].range().first().and_then(|range| range.most());
+                assert!(most.is_some_and(|most| *most < 7.into()), "{source}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_division_that_has_cancelled_is_still_refused() {
     for query in ["f(n) / n", "f(n) * n^-1", "let x = g(n); x given x"] {
         let program = format!(

@@ -2,7 +2,7 @@
 
 use oddsmith::{Context, ErrorKind, Estimate, Fraction, Outcome, Program, Remedy, Simulation, Trials};
 
-use crate::support::{setting, snapshot};
+use crate::support::{plain, setting, snapshot};
 
 fn simulate(source: &str, trials: u64) -> Simulation {
     let program = Program::parse(source).unwrap();
@@ -53,6 +53,12 @@ fn certain_values_agree_exactly() {
     for (source, exact) in [("let x = d6; x - x + 0.1", "0.1"), ("mean(d1 / 10) * 3", "0.3"), ("2 / 3", "2/3")] {
         assert!(simulate(source, 100).estimate().unwrap().agrees_with(&exact.parse().unwrap()), "{source}");
     }
+}
+
+#[test]
+fn an_empty_sum_of_tuples_is_the_same_row_as_in_the_exact_table() {
+    let table = plain(&["sum((2, x) for x in d3p1)", "--simulate", "1000"]);
+    assert!(table.starts_with("(0, 0)\t1/3\t0.3"), "{table}");
 }
 
 #[test]

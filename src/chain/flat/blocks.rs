@@ -45,9 +45,9 @@ impl Flat {
         }
         while let Some(block) = tree.blocks.get_index(flat.states() - tree.first).cloned() {
             let length = block.len() / BRANCHING;
-            block
-                .step_by(length)
-                .for_each(|start| tree.cover(start..start + length, Step { to: 0, gain: 0, weight: 1 }));
+            for start in block.step_by(length) {
+                tree.cover(start..start + length, Step { to: 0, gain: 0, weight: 1 });
+            }
             flat.add_state(&std::mem::take(&mut tree.steps), 1);
         }
         flat

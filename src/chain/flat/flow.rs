@@ -88,7 +88,9 @@ impl Flat {
                     }
                 }
                 if group.depth % CANCEL_EVERY == CANCEL_EVERY - 1 {
-                    own.iter_mut().for_each(|mass| factors.cancel(mass));
+                    for mass in own.iter_mut() {
+                        factors.cancel(mass);
+                    }
                 }
                 schedule.circulate(group, own);
             }

@@ -51,12 +51,16 @@ impl Schedule {
             |state| flat.steps_from(state).iter().filter(move |it| binds(it)).filter_map(|it| it.to().state());
         let (order, mut groups) =
             without_cycles(flat.states(), targets).or_else(|| with_cycles(flat.states(), targets))?;
-        let (mut factors, mut inverses, mut group_of) = (Factors::default(), Vec::new(), vec![0; flat.states()]);
+        let mut factors = Factors::default();
+        let mut inverses = Vec::new();
+        let mut group_of = vec![0; flat.states()];
         let mut known: IndexSet<Matrix, FxBuildHasher> = IndexSet::default();
         let (mut matrix, mut inverse) = (Matrix::new(), 0);
         for (number, group) in groups.iter_mut().enumerate() {
             let states = &order[group.states.start as usize..group.states.end as usize];
-            states.iter().for_each(|&state| group_of[state as usize] = number as u32);
+            for &state in states {
+                group_of[state as usize] = number as u32;
+            }
             balance(flat, states, binds, &mut matrix)?;
             if !known.get_index(inverse).is_some_and(|latest| latest.iter().eq(&matrix)) {
                 inverse = known.insert_full(matrix.clone()).0;
@@ -80,10 +84,14 @@ impl Schedule {
         if !matches!(numerators[..], [1]) {
             let arrivals = Vec::from_iter(masses.iter_mut().map(std::mem::take));
             for (mass, row) in masses.iter_mut().zip(numerators.chunks(arrivals.len())) {
-                arrivals.iter().zip(row).for_each(|(arrival, &times)| self.factors.add(mass, arrival, times));
+                for (arrival, &times) in arrivals.iter().zip(row) {
+                    self.factors.add(mass, arrival, times);
+                }
             }
         }
-        masses.iter_mut().for_each(|mass| mass.shrink(denominator));
+        for mass in masses.iter_mut() {
+            mass.shrink(denominator);
+        }
     }
 }
 
@@ -94,7 +102,9 @@ fn without_cycles<I: Iterator<Item = usize>>(
 ) -> Option<(Vec<u32>, Vec<Group>)> {
     let mut waits = vec![0u32; count];
     for state in 0..count {
-        targets(state).for_each(|next| waits[next] += u32::from(next != state));
+        for next in targets(state) {
+            waits[next] += u32::from(next != state);
+        }
     }
     let (mut order, mut groups) = (Vec::with_capacity(count), Vec::with_capacity(count));
     order.extend((0..count as u32).filter(|&state| waits[state as usize] == 0));
@@ -137,7 +147,9 @@ fn with_cycles<I: Iterator<Item = usize>>(
 /// Row j says that all that leaves state j is what arrives there and what the other states send it.
 fn balance(flat: &Flat, states: &[u32], binds: impl Fn(&Step) -> bool, matrix: &mut Matrix) -> Option<()> {
     matrix.clear();
-    (0..states.len().pow(2)).for_each(|_| matrix.push(0));
+    for _ in 0..states.len().pow(2) {
+        matrix.push(0);
+    }
     for (from, &state) in states.iter().enumerate() {
         matrix[from * states.len() + from] = flat.totals[state as usize];
         for step in flat.steps_from(state as usize) {
@@ -164,7 +176,9 @@ impl Inverse {
             let pivot: Vec<Ratio> = rows[place].iter().map(|entry| entry * &scale).collect();
             for row in &mut rows {
                 let times = row[place].clone();
-                row.iter_mut().zip(&pivot).for_each(|(entry, pivot)| *entry = &*entry - &times * pivot);
+                for (entry, pivot) in row.iter_mut().zip(&pivot) {
+                    *entry = &*entry - &times * pivot;
+                }
             }
             rows[place] = pivot;
         }

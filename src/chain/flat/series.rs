@@ -105,7 +105,9 @@ impl Series {
             let take = |&state: &u32| waiting.remove(&(total, state)).unwrap_or_default();
             let mut leaving: SmallVec<[Scaled; 1]> = states.iter().map(take).collect();
             if group.depth % CANCEL_EVERY == CANCEL_EVERY - 1 {
-                leaving.iter_mut().for_each(|mass| schedule.factors.cancel(mass));
+                for mass in &mut leaving {
+                    schedule.factors.cancel(mass);
+                }
             }
             schedule.circulate(group, &mut leaving);
             for (&state, mass) in states.iter().zip(&leaving).filter(|(_, mass)| !mass.is_zero()) {

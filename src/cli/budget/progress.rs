@@ -47,8 +47,8 @@ pub fn draw(elapsed: Duration) {
     let line = match &*lock(&LATEST) {
         Some(Task { name, started, done, total: Some(total) }) if (1..*total).contains(done) => {
             let share = *done as f64 / *total as f64;
-            let (filled, left) =
-                ((share * BAR as f64) as usize, started.elapsed().as_secs_f64() * (1.0 - share) / share);
+            let filled = (share * BAR as f64) as usize;
+            let left = started.elapsed().as_secs_f64() * (1.0 - share) / share;
             format!(
                 "{name} [{:<BAR$}] {}%, about {} left",
                 "=".repeat(filled),

@@ -91,11 +91,9 @@ impl Input {
 
 pub fn print_notes(source: &Source, program: &Program) {
     const MOST: usize = 20;
-    program
-        .notes()
-        .iter()
-        .take(MOST)
-        .for_each(|remark| note(&remark.advice().worded(&crate::cli::failure::flag), Some((source, remark.span()))));
+    for remark in program.notes().iter().take(MOST) {
+        note(&remark.advice().worded(&crate::cli::failure::flag), Some((source, remark.span())));
+    }
     if program.notes().len() > MOST {
         note(&format!("{} more notes are left out", program.notes().len() - MOST), None);
     }

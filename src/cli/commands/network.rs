@@ -58,11 +58,10 @@ fn node_chance(text: &str) -> Result<(String, Fraction), String> {
 pub fn ask(args: &Args, options: &Options) -> Result<Asked, Failure> {
     let mut between = Vec::from_iter(args.between.iter().map(String::as_str));
     // The file may stand right after the nodes.
-    let has_more = args.file.is_none() && between.len() > 2;
-    let file = args
-        .file
-        .as_deref()
-        .or(between.pop_if(|last| has_more && (*last == "-" || Path::new(last).is_file())).map(Path::new));
+    let mut file = args.file.as_deref();
+    if file.is_none() && between.len() > 2 {
+        file = between.pop_if(|last| *last == "-" || Path::new(last).is_file()).map(Path::new);
+    }
     if between.len() == 1 {
         return Err(Failure::bad_input("--between needs two nodes or more")
             .with_help("write them with spaces, as in --between A B"));

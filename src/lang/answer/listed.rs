@@ -53,7 +53,9 @@ impl Listed {
     pub fn mean(&self, values: &[Ratio]) -> Ratio {
         let (values, bottom) = Ratio::share_bottom(values.iter());
         let mut sum = Weight::ZERO;
-        values.iter().zip(0..).for_each(|(value, row)| sum.add_product(value, &self.weight(row..row + 1)));
+        for (value, row) in values.iter().zip(0..) {
+            sum.add_product(value, &self.weight(row..row + 1));
+        }
         Ratio::new(&sum, &(bottom * &self.total))
     }
 

@@ -50,9 +50,11 @@ impl Outcome {
         }
     }
 
-    /// With yes and no as 1 and 0.
+    /// With yes and no as 1 and 0, and with 0 for a tuple of zeros, since that is the total of no tuples.
     pub(crate) fn plain(&self) -> Outcome {
+        let zero = Outcome::Number(0.into());
         match self {
+            Outcome::Tuple(parts) if parts.iter().all(|part| part.plain() == zero) => zero,
             Outcome::Truth(truth) => Outcome::Number(u32::from(*truth).into()),
             Outcome::Tuple(parts) => Outcome::Tuple(parts.iter().map(Outcome::plain).collect()),
             other => other.clone(),

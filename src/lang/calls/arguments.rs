@@ -5,7 +5,6 @@
 
 use super::Caller;
 use crate::error::Error;
-use crate::exact::Ratio;
 use crate::lang::core::{Place, Recipe, Want};
 use crate::lang::interpret::Arguments;
 use crate::lang::model::{Call, Cases, Flow, Handful, Pending, Value, World, add};
@@ -36,7 +35,7 @@ impl Caller<'_> {
 
     fn call(&self, recipe: RecipeId, mut arguments: Vec<Value>, place: Place, world: &World) -> Flow<Cases> {
         let definition = &self.interpreter.core.recipes[recipe];
-        let zero = Value::from(Ratio::ZERO);
+        let zero = Value::ZERO;
         let carries = |&&place: &&usize| arguments[place].can_be_added() && arguments[place] != zero;
         if let Some(&accumulator) = definition.accumulators.iter().find(carries) {
             let total = std::mem::replace(&mut arguments[accumulator], zero);

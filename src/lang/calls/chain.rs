@@ -46,7 +46,7 @@ impl Caller<'_> {
         let subject = format!("`{}`", self.name_of(call));
         let chain = match self.compiled(call, &first)? {
             Some(Chain { exits, calls, paths }) => {
-                let exits = Vec::from_iter(exits.into_iter().map(|exit| exit.within(&World::EMPTY)));
+                let exits = Vec::from_iter(exits.into_iter().map(|exit| exit.alone()));
                 let weighed = |masses: &[Mass]| {
                     self.infer().explain_size(&format!("{subject} makes"), calls, Vec::new());
                     Ok(Odds::in_proportion(exits.clone(), masses))
@@ -85,17 +85,16 @@ impl Caller<'_> {
                     let next = Continuation { call: pending.call.clone(), after: after.around(pending.after)? };
                     (after.signed(&pending.reward)?, Next::State(next))
                 }
-                _ => (
-                    world.finish(after.totalled(), value, &Ratio::ZERO.into())?,
-                    Next::Exit(Value::Rejected.within(&World::EMPTY)),
-                ),
+                _ => (world.finish(after.totalled(), value, &Ratio::ZERO.into())?, Next::Exit(Value::Rejected.alone())),
             };
             let roll = rolls.borrow_mut().insert_full(world.extract(&gain), ()).0;
             Ok((Reward::Fixed(smallvec![Ratio::from(roll as u64)]), next))
         })?;
         let rolls = Vec::from_iter(rolls.into_inner().into_keys());
         let Some(length) = rolls.iter().find_map(|roll| roll.value.length()) else { return Ok(None) };
-        rolls.iter().try_for_each(|roll| roll.value.part(0, length).map(drop))?;
+        for roll in &rolls {
+            roll.value.part(0, length)?;
+        }
         self.infer().insist_on_stopping(&explored.machine, &format!("`{}`", self.name_of(call)))?;
         let script = explored.machine.with_effects(0, &|gains| gains[0].as_i64().map(|roll| roll as usize));
         let run = World::EMPTY.with_run(Die { rolls: rolls.into_iter().map(Odds::certain).collect(), script }, false);
@@ -109,7 +108,7 @@ impl Caller<'_> {
             let first = self.body(call)?;
             Ok(match self.compiled(call, &first)? {
                 Some(Chain { exits, paths, .. }) => {
-                    let exits = exits.into_iter().map(|exit| exit.within(&World::EMPTY));
+                    let exits = exits.into_iter().map(|exit| exit.alone());
                     match paths {
                         Paths::Weighed(masses) => Err(Odds::in_proportion(exits, &masses)),
                         Paths::Kept(kept) => Ok((kept.flat.machine(), exits.collect())),
@@ -152,8 +151,8 @@ impl Caller<'_> {
                 let mut latest = moves.found().rev().map(|state| &state.call);
                 self.refuse_if_endless(latest.next().expect("there is a start"), &mut latest)?;
             }
-            let is_plain = |cases: &Cases| cases.outcomes().all(|case| case.world.is_empty());
-            let cases = match first.take().or_else(|| self.finished(call).filter(is_plain)) {
+
+            let cases = match first.take().or_else(|| self.finished(call).filter(Cases::are_listed)) {
                 Some(cases) => cases,
                 None => self.body(call)?,
             };

@@ -52,8 +52,10 @@ impl Caller<'_> {
             let yes = chance
                 .as_point()
                 .ok_or_else(|| Error::not_exact("the chance that this stops need not be a fraction"))?;
-            let (weights, _) = Ratio::share_bottom([&(Ratio::ONE - yes), yes].into_iter());
-            Ok(Odds::distinct([false, true].map(|truth| Value::from(truth).within(world)).into_iter().zip(weights)))
+            Ok(Odds::by_chances(
+                [false, true].map(|truth| Value::from(truth).within(world)),
+                &[Ratio::ONE - yes, yes.clone()],
+            ))
         })
     }
 

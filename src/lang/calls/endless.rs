@@ -77,8 +77,8 @@ impl Caller<'_> {
         for step in 0..MOST_STEPS {
             let Some(Call { recipe, arguments, .. }) = calls.get(step).cloned() else { break };
             // A fresh interpreter remembers no comparison, so the counter sees them all.
-            let mut fresh = Interpreter::new(outer.core, outer.context, probe.clone());
-            (fresh.slots, fresh.symbols) = (outer.slots.clone(), symbols.clone());
+            let mut fresh = outer.afresh(probe.clone());
+            fresh.symbols = symbols.clone();
             fresh.symbols.counter.replace(Some(Counter::new(t)));
             let (_, findings) = fresh.journal.apart(|| fresh.enter(recipe, arguments, &World::EMPTY));
             let is_uniform = fresh.symbols.counter.take().and_then(|it| it.base).is_none_or(|base| base.is_negative());

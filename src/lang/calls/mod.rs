@@ -17,7 +17,8 @@ use crate::error::{Cause, Error, ErrorKind};
 use crate::lang::core::{Node, Place};
 use crate::lang::infer::Inference;
 use crate::lang::interpret::{Arguments, Interpreter, Recursion};
-use crate::lang::model::{Call, Cases, Findings, Flow, Halt, Question, World, needs_itself};
+use crate::lang::model::refusals::needs_itself;
+use crate::lang::model::{Call, Cases, Findings, Flow, Halt, Question, World};
 use crate::lang::syntax::tree::RecipeId;
 
 /// So many calls may wait on the stack. Beyond that they wait in a list, and start again when their turn comes.
@@ -156,7 +157,9 @@ impl Caller<'_> {
                 Err(Halt::Deep(calls)) => waiting.extend(calls.into_iter().rev()),
                 Ok(_) | Err(Halt::Ask(_)) if !waiting.is_empty() => {}
                 result => {
-                    waiting.iter().for_each(|(call, _)| _ = self.calls.progress.borrow_mut().remove(call));
+                    for (call, _) in &waiting {
+                        self.calls.progress.borrow_mut().remove(call);
+                    }
                     return result;
                 }
             }

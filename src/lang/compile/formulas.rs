@@ -125,9 +125,10 @@ impl Translator<'_> {
                 && is_strict(part)
                 && part.parts.iter().filter(|inner| inner.costly).count() == 1
                 && self.key(part).len() == self.key(node).len().max(1);
-            operands.push(match is_lifted {
-                true => self.nested(|this| this.operation(part, most_rows, before))?,
-                false => self.operand(part, want, most_rows, before)?,
+            operands.push(if is_lifted {
+                self.nested(|this| this.operation(part, most_rows, before))?
+            } else {
+                self.operand(part, want, most_rows, before)?
             });
         }
         Some(operands)

@@ -48,7 +48,10 @@ pub fn by_layers(stepper: &mut Stepper, bodies: &Bodies, first: &Cases, watch: W
     let (context, mut flow, mut layer) = (stepper.runner.context, Flow::default(), Layer::default());
     let counter = |arguments| Counter { arguments, first: None, distance: None };
     let mut counters = Vec::from_iter((1..1 << MOST_ARGUMENTS).map(counter));
-    let (mut calls, mut steps, mut recent, lease) = (1, 0, VecDeque::<Call>::new(), context.lease());
+    let mut calls = 1;
+    let mut steps = 0;
+    let mut recent = VecDeque::<Call>::new();
+    let lease = context.lease();
     stepper.step_to(first, &mut flow.next.states)?;
     flow.pass_on(stepper, &mut Scaled::one())?;
     for depth in 1.. {

@@ -24,7 +24,7 @@ use self::translate::Translator;
 use crate::context::Context;
 use crate::exact::Odds;
 use crate::lang::core::{Core, Node, Primitive, Want};
-use crate::lang::model::{Cases, Flow, Value, World};
+use crate::lang::model::{Cases, Flow, Value};
 
 /// All that compiled code needs of the interpreter.
 pub trait Interpret {
@@ -44,6 +44,6 @@ pub fn cases(interpreter: &dyn Interpret, node: &Node) -> Flow<Option<Cases>> {
     let mut runner = Runner::new(interpreter, translator.tables);
     let Ok(total) = runner.run(&code) else { return runner.stopped() };
     runner.rows.merge(0);
-    let rows = runner.rows.0.drain(..).map(|(word, weight)| (runner.lexicon.value(word).within(&World::EMPTY), weight));
+    let rows = runner.rows.0.drain(..).map(|(word, weight)| (runner.lexicon.value(word).alone(), weight));
     Ok(Some(Odds { rows: rows.collect(), total }.simplified()))
 }

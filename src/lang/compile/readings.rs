@@ -21,7 +21,7 @@ struct Search {
 
 impl Search {
     fn covers(&mut self, node: &Node) -> bool {
-        if !node.free.contains(&self.handful) {
+        if !node.uses(self.handful) {
             return true;
         }
         let is_alone = node.free.iter().all(|free| *free == self.handful || !self.changing.contains(free));

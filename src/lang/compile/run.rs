@@ -154,7 +154,9 @@ impl<'a> Runner<'a> {
             weights = Ratio::share_bottom(words.iter().map(number).collect::<Step<Vec<_>>>()?.iter()).0.into();
         }
         let (mut mixture, mut total) = (Mixture::new(&self.rows), Weight::ZERO);
-        weights.iter().for_each(|weight| total += weight);
+        for weight in &weights {
+            total += weight;
+        }
         // The interpreter says what is wrong with these.
         if total.is_zero() || weights.iter().any(Weight::is_negative) {
             return Err(Stop);

@@ -47,8 +47,9 @@ impl<'a> Stepper<'a> {
         for (case, weight) in &cases.rows {
             let word = match &case.value {
                 Value::Pending(pending) => {
-                    let (recipe, arguments, after) =
-                        (pending.call.recipe, self.arguments_of(&pending.call)?, pending.after);
+                    let recipe = pending.call.recipe;
+                    let arguments = self.arguments_of(&pending.call)?;
+                    let after = pending.after;
                     let reward = self.runner.lexicon.word(&pending.reward).ok_or(Stop)?;
                     self.runner.put_off(PutOff { recipe, arguments, after, reward })
                 }

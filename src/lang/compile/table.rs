@@ -32,7 +32,9 @@ impl Table {
     pub fn new(words: Vec<Word>, mut weights: Vec<Weight>, mut total: Weight) -> Table {
         let common = weights.iter().fold(total.clone(), |common, weight| common.gcd(weight));
         if !common.is_one() {
-            weights.iter_mut().chain([&mut total]).for_each(|weight| *weight = weight.over(&common));
+            for weight in weights.iter_mut().chain([&mut total]) {
+                *weight = weight.over(&common);
+            }
         }
         Table { words, weights, total, lanes: OnceCell::new() }
     }
@@ -46,7 +48,9 @@ impl Table {
             let width = self.words.len() / self.weights.len();
             let columns = (0..width).map(|first| Column::of(self.words.iter().skip(first).step_by(width).copied()));
             let mut before = vec![Weight::ZERO];
-            self.weights.iter().for_each(|weight| before.push(&before[before.len() - 1] + weight));
+            for weight in &self.weights {
+                before.push(&before[before.len() - 1] + weight);
+            }
             let small = self.total.as_i64().and_then(|_| self.weights.iter().map(Weight::as_i64).collect());
             Some(Lanes { columns: columns.collect::<Option<_>>()?, before, small })
         };
@@ -69,9 +73,10 @@ impl Rows {
                 places = FxHashMap::with_capacity_and_hasher(rows.len() - next + end, FxBuildHasher);
                 places.extend(rows[..end].iter().map(|row| row.0).zip(0..));
             }
-            let place = match end < FEW_WORDS {
-                true => rows[..end].iter().position(|row| row.0 == word).unwrap_or(end),
-                false => *places.entry(word).or_insert(end),
+            let place = if end < FEW_WORDS {
+                rows[..end].iter().position(|row| row.0 == word).unwrap_or(end)
+            } else {
+                *places.entry(word).or_insert(end)
             };
             if place == end {
                 rows.swap(end, next);
@@ -103,7 +108,9 @@ impl Mixture {
     pub fn add(&mut self, rows: &mut Rows, first: usize, total: Weight, weight: &Weight) {
         let scale = |rows: &mut [(Word, Weight)], by: &Weight| {
             if !by.is_one() {
-                rows.iter_mut().for_each(|row| row.1 = &row.1 * by);
+                for row in rows.iter_mut() {
+                    row.1 = &row.1 * by;
+                }
             }
         };
         if first == self.start || total == self.bottom {

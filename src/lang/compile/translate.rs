@@ -148,9 +148,10 @@ impl<'a> Translator<'a> {
         {
             return Some(formula);
         }
-        let filler = match node.recurs {
-            true => Filler::Code(self.code(node, want)?),
-            false => Filler::Roll(self.roll(node, want, most_rows, None)?.into()),
+        let filler = if node.recurs {
+            Filler::Code(self.code(node, want)?)
+        } else {
+            Filler::Roll(self.roll(node, want, most_rows, None)?.into())
         };
         let slot = self.new_slots(1).start;
         before.0.push((slot, filler));

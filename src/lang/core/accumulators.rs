@@ -14,7 +14,7 @@ pub fn accumulators(recipe: RecipeId, parameters: &[VariableId], body: &Node) ->
 /// Whether the node is always `total` plus something that does not depend on it, if that holds for the recipe's own
 /// calls with the argument at this place.
 fn adds(node: &Node, total: VariableId, own: (RecipeId, usize)) -> bool {
-    let users: Vec<usize> = (0..node.parts.len()).filter(|&part| node.parts[part].uses(total)).collect();
+    let users = node.users(total);
     let part_adds = |part: usize, total| deep(|| adds(&node.parts[part], total, own));
     match (&node.op, &users[..]) {
         (Op::Variable(variable), _) => *variable == total,

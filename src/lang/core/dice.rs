@@ -6,9 +6,7 @@ use super::{EntryForm, Node, Op, Primitive, Rework, TestForm};
 use crate::dice::Face;
 use crate::error::Span;
 use crate::exact::Ratio;
-use crate::lang::syntax::tree::{
-    Comparison, End, Entry, Expr, Faces, Function, Modifier, ModifierKind, Operator, Test,
-};
+use crate::lang::syntax::tree::{End, Entry, Expr, Faces, Function, Modifier, ModifierKind, Operator, Test};
 
 impl Lowering<'_> {
     pub(super) fn dice(&mut self, count: &Expr, faces: &Faces, modifiers: &[Modifier], span: Span) -> Node {
@@ -46,8 +44,8 @@ impl Lowering<'_> {
         }
         let (mut weights, mut faces) = (Vec::new(), Vec::new());
         for entry in entries {
-            let (weight, first) =
-                (entry.weight.as_ref().map_or_else(one, |it| self.number(it)), self.number(&entry.value));
+            let weight = entry.weight.as_ref().map_or_else(one, |it| self.number(it));
+            let first = self.number(&entry.value);
             let Some(last) = entry.last.as_ref().map(|last| self.number(last)) else {
                 weights.push(weight);
                 faces.push(first);
@@ -140,7 +138,7 @@ impl Lowering<'_> {
             Test::Odd => TestForm::Parity(1),
             Test::Even => TestForm::Parity(0),
             Test::Compare(comparison, operand) => {
-                let among = matches!(comparison, Comparison::In | Comparison::NotIn);
+                let among = comparison.is_membership();
                 operands.push(if among { self.value(operand) } else { self.number(operand) });
                 TestForm::Compare(*comparison)
             }

@@ -263,7 +263,7 @@ impl<'a> Lowering<'a> {
     fn comparison(&mut self, left: Node, links: &[(Comparison, Expr)], span: Span) -> Node {
         let (comparison, right) = (links[0].0, self.value(&links[0].1));
         let link = |right: Node| {
-            let right = if matches!(comparison, Comparison::In | Comparison::NotIn) { right } else { total(right) };
+            let right = if comparison.is_membership() { right } else { total(right) };
             Node::primitive(Primitive::Compare(comparison), vec![total(left), right], span)
         };
         if links.len() == 1 {

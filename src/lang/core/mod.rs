@@ -265,7 +265,9 @@ impl Node {
         let span = self.span;
         let Some(z) = ratio(self.id).map(|z| Node::constant(z, span)) else {
             let mut parts = self.parts.clone();
-            parts[self.once()].iter_mut().for_each(|part| *part = deep(|| part.with_geometric_counts(ratio)));
+            for part in &mut parts[self.once()] {
+                *part = deep(|| part.with_geometric_counts(ratio));
+            }
             return Node::new(self.op.clone(), parts, span);
         };
         let [zero, one] = [0u64, 1].map(|number| Node::constant(Face::Number(number.into()), span));
@@ -292,6 +294,28 @@ impl Node {
 
     pub fn function(&self) -> Option<Function> {
         if let Op::Primitive(Primitive::Function(function)) = self.op { Some(function) } else { None }
+    }
+
+    /// The comparison that it makes between two totals.
+    pub fn ordering(&self) -> Option<Comparison> {
+        match self.op {
+            Op::Primitive(Primitive::Compare(comparison)) if !comparison.is_membership() => Some(comparison),
+            _ => None,
+        }
+    }
+
+    /// What it is the total of.
+    pub fn totalled(&self) -> Option<&Node> {
+        self.parts.first().filter(|_| matches!(self.op, Op::Primitive(Primitive::Total)))
+    }
+
+    pub fn is_variable(&self, variable: VariableId) -> bool {
+        matches!(self.op, Op::Variable(own) if own == variable)
+    }
+
+    /// The places of the parts that use the variable.
+    fn users(&self, variable: VariableId) -> Vec<usize> {
+        (0..self.parts.len()).filter(|&part| self.parts[part].uses(variable)).collect()
     }
 
     fn size(&self) -> usize {

@@ -33,12 +33,16 @@ impl CallGraph {
             let mut seen = Vec::new();
             for &recipe in group {
                 seen.extend(&mentions[recipe].globals);
-                mentions[recipe].calls.iter().for_each(|&other| seen.extend(&globals[other]));
+                for &other in &mentions[recipe].calls {
+                    seen.extend(&globals[other]);
+                }
             }
             seen.sort_unstable();
             seen.dedup();
             let rolls = group.iter().any(|&it| mentions[it].rolls || mentions[it].calls.iter().any(|&it| random[it]));
-            group.iter().for_each(|&recipe| (globals[recipe], random[recipe]) = (seen.clone(), rolls));
+            for &recipe in group {
+                (globals[recipe], random[recipe]) = (seen.clone(), rolls);
+            }
         }
         CallGraph { recursive: (0..mentions.len()).map(leads_back).collect(), random, cycle, globals }
     }
@@ -51,7 +55,9 @@ impl Mentions {
             match expr.kind {
                 ExprKind::Call(recipe, _) => {
                     found.all_calls.push(recipe);
-                    found.calls.extend((!averaged).then_some(recipe));
+                    if !averaged {
+                        found.calls.push(recipe);
+                    }
                 }
                 ExprKind::Variable(variable) if !averaged && tree.variables[variable].kind == VariableKind::Global => {
                     found.globals.push(variable);
@@ -79,5 +85,7 @@ pub fn mark_tails(node: &mut Node, mut place: Place) {
         }
         _ => node.branches(),
     };
-    node.parts[parts].iter_mut().for_each(|part| deep(|| mark_tails(part, place)));
+    for part in &mut node.parts[parts] {
+        deep(|| mark_tails(part, place));
+    }
 }

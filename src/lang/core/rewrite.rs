@@ -23,7 +23,7 @@ pub fn rewrite(node: &mut Node) -> bool {
     }
     // A name is totalled, which hides what has been put in its place from the other rewrites. That is moved, not copied,
     // since a chain of names nests as deep as it is long.
-    if totalled(node).is_some_and(is_total) {
+    if node.totalled().is_some_and(is_total) {
         *node = node.parts.swap_remove(0);
         return true;
     }
@@ -38,11 +38,6 @@ pub fn rewrite(node: &mut Node) -> bool {
 fn counted(node: &Node) -> Option<(&[TestForm], &[Node])> {
     let kept = node.parts.first().filter(|_| node.function() == Some(Function::Size))?;
     if let Op::Primitive(Primitive::Keep(tests, true)) = &kept.op { Some((tests, &kept.parts)) } else { None }
-}
-
-/// What the node is the total of.
-fn totalled(node: &Node) -> Option<&Node> {
-    node.parts.first().filter(|_| matches!(node.op, Op::Primitive(Primitive::Total)))
 }
 
 fn compounds(die: &Node) -> bool {
@@ -99,13 +94,13 @@ fn capped(node: &Node) -> Option<Node> {
 
 fn repeats(node: &Node) -> Option<Node> {
     let ([TestForm::Compare(Comparison::Equal)], [rolls, face]) = counted(node)? else { return None };
-    let last = totalled(face).filter(|face| face.function() == Some(Function::Last))?;
+    let last = face.totalled().filter(|face| face.function() == Some(Function::Last))?;
     matches!((&rolls.op, &last.parts[..]), (Op::Variable(a), [Node { op: Op::Variable(b), .. }]) if a == b)
         .then(|| Node::primitive(Primitive::Repeats, vec![rolls.clone()], node.span))
 }
 
 fn previous_total(node: &Node) -> Option<Node> {
-    let previous = totalled(node).filter(|part| part.function() == Some(Function::Previous))?;
+    let previous = node.totalled().filter(|part| part.function() == Some(Function::Previous))?;
     Some(Node::primitive(Primitive::PreviousTotal, previous.parts.clone(), node.span))
 }
 
@@ -137,10 +132,7 @@ fn by_orders(node: &Node) -> Option<Node> {
         let ordered = node.parts[rolls..].iter().map(|part| deep(|| orders(part, bound)));
         Node::new(node.op.clone(), node.parts[..rolls].iter().cloned().chain(ordered).collect(), node.span)
     }
-    let Op::Primitive(Primitive::Compare(comparison)) = node.op else { return None };
-    if matches!(comparison, Comparison::In | Comparison::NotIn) {
-        return None;
-    }
+    let comparison = node.ordering()?;
     // A bound that is tested for equality may be a label, which has no order.
     let may_roll = !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && !node.recurs;
     let applies = |side: &Node, bound: &Node| (may_roll || !side.costly) && is_fixed(bound) && is_extreme(side, bound);

@@ -12,7 +12,9 @@ pub fn bind_all(bindings: Vec<(VariableId, Node)>, body: Node) -> Node {
     // The one roll that uses each variable, where there is just one. `None` stands for the body, or for several.
     let mut users: FxHashMap<VariableId, Option<usize>> = body.free.iter().map(|&free| (free, None)).collect();
     for (place, (_, roll)) in bindings.iter().enumerate() {
-        roll.free.iter().for_each(|&free| _ = users.entry(free).and_modify(|user| *user = None).or_insert(Some(place)));
+        for &free in &roll.free {
+            users.entry(free).and_modify(|user| *user = None).or_insert(Some(place));
+        }
     }
     // Going forwards first keeps a long chain of `let`s linear: each goes into the next while that is still small.
     let mut bindings: Vec<Option<(VariableId, Node)>> = bindings.into_iter().map(Some).collect();
@@ -37,7 +39,7 @@ pub fn bind_eagerly(variable: VariableId, roll: Node, body: Node) -> Node {
 }
 
 fn sink(variable: VariableId, roll: Node, mut body: Node, into_branches: bool) -> Node {
-    let users: Vec<usize> = (0..body.parts.len()).filter(|&part| body.parts[part].uses(variable)).collect();
+    let users = body.users(variable);
     let user = match (&body.op, &users[..]) {
         (Op::Variable(own), _) if *own == variable => return roll,
         // These run their parts any number of times.

@@ -38,7 +38,7 @@ impl Spreading {
         if matches!(body.op, Op::Variable(_)) {
             return if self.room > 0 { deep(|| self.within(roll)) } else { roll };
         }
-        let users = Vec::from_iter((0..body.parts.len()).filter(|&place| body.parts[place].uses(variable)));
+        let users = body.users(variable);
         let passes = match users[..] {
             [only] => linear(&body).contains(&only),
             _ => matches!(body.op, Op::Sum) && self.take_room(&roll, users.len() - 1),
@@ -47,9 +47,12 @@ impl Spreading {
             return bind_eagerly(variable, roll, body);
         }
         let mut rolls = vec![roll; users.len()];
-        let parts = std::mem::take(&mut body.parts).into_iter().map(|part| match part.uses(variable) {
-            true => deep(|| self.bind(variable, rolls.pop().expect("each user has a roll"), part)),
-            false => part,
+        let parts = std::mem::take(&mut body.parts).into_iter().map(|part| {
+            if part.uses(variable) {
+                deep(|| self.bind(variable, rolls.pop().expect("each user has a roll"), part))
+            } else {
+                part
+            }
         });
         Node::new(body.op.clone(), parts.collect(), body.span)
     }

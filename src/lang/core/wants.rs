@@ -32,8 +32,12 @@ struct Flows<'a> {
 pub fn wants<'a>(variables: usize, recipes: &'a [Recipe], roots: impl Iterator<Item = &'a Node>) -> Vec<Want> {
     let names = variables + recipes.len();
     let mut flows = Flows { recipes, variables, sources: vec![Vec::new(); names], read: Vec::new() };
-    roots.for_each(|root| flows.visit(root, Taker::Reader(Want::Total)));
-    recipes.iter().zip(variables..).for_each(|(recipe, callers)| flows.visit(&recipe.body, Taker::Name(callers)));
+    for root in roots {
+        flows.visit(root, Taker::Reader(Want::Total));
+    }
+    for (recipe, callers) in recipes.iter().zip(variables..) {
+        flows.visit(&recipe.body, Taker::Name(callers));
+    }
     let mut wants = vec![Want::Nothing; names];
     while let Some((name, want)) = flows.read.pop() {
         if wants[name] < want {

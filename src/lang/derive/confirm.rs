@@ -6,10 +6,11 @@ use super::Deriver;
 use super::equations::{chance_of, is_fixed};
 use super::settings::Setting;
 use super::stretches::{Stretch, Task};
-use crate::dice::Face;
 use crate::error::{Cause, ErrorKind, Result, no_formula};
+use crate::exact::Letter;
 use crate::exact::Ratio;
-use crate::lang::model::{Call, Cases, Flow, Halt, Source, Summary, Value, World};
+use crate::lang::model::{Call, Cases, Flow, Halt, Source, Summary, Value};
+use crate::symbolic::Alphabet;
 use crate::symbolic::Step;
 
 /// A formula is checked at so many values above its base.
@@ -40,17 +41,11 @@ impl Deriver<'_> {
                 }
             }
         }
-        let Some(first) = checked.first() else {
-            let failure = failure.unwrap_or_else(|| no_formula("there is no value to check it at"));
-            return if stretch.ceiling.is_some() { Ok(Verdict::Agrees(None)) } else { Err(failure.into()) };
-        };
-        let together =
-            |parts: Vec<String>| if parts.len() == 1 { parts.concat() } else { format!("({})", parts.join(", ")) };
-        let names = together(first.values.iter().filter_map(|it| self.alphabet().name(it.0).cloned()).collect());
-        let written =
-            |it: &Setting| together(it.values.iter().map(|it| Face::Number(it.1.clone()).to_string()).collect());
-        let values = Vec::from_iter(checked.iter().map(written)).join(", ");
-        Ok(Verdict::Agrees(Some(Step::say(format!("The numeric solver agrees at {names} = {values}.")))))
+        if checked.is_empty() && stretch.ceiling.is_none() {
+            return Err(failure.unwrap_or_else(|| no_formula("there is no value to check it at")).into());
+        }
+        let points = Vec::from_iter(checked.into_iter().map(|setting| setting.values));
+        Ok(Verdict::Agrees(agreement(&points, usize::MAX, &self.alphabet())))
     }
 
     /// Whether the formula is right wherever the question has an answer in this stretch, which is narrow.
@@ -110,12 +105,23 @@ impl Deriver<'_> {
                 && variance.as_ref().map_or(Ok(true), of_variance)?);
         }
         for (case, chance) in formula.chances() {
-            if !is(&chance, chance_of(numeric, &self.fixed(&case.value, setting)?.within(&World::EMPTY)))? {
+            if !is(&chance, chance_of(numeric, &self.fixed(&case.value, setting)?.alone()))? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
+}
+
+/// Says where a formula has been checked, if anywhere.
+pub fn agreement(points: &[Vec<(Letter, Ratio)>], most_named: usize, alphabet: &Alphabet) -> Option<Step> {
+    let together =
+        |parts: Vec<String>| if parts.len() == 1 { parts.concat() } else { format!("({})", parts.join(", ")) };
+    let names = together(points.first()?.iter().filter_map(|(letter, _)| alphabet.name(*letter).cloned()).collect());
+    let values =
+        points.iter().take(most_named).map(|point| together(point.iter().map(|it| it.1.to_string()).collect()));
+    let more = if points.len() > most_named { " and more" } else { "" };
+    Some(Step::say(format!("The numeric solver agrees at {names} = {}{more}.", Vec::from_iter(values).join(", "))))
 }
 
 /// Whether a refusal is the question's own, and not the budget's.

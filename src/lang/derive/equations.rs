@@ -9,7 +9,7 @@ use super::confirm::summary_of;
 use super::{Deriver, Generic};
 use crate::error::no_formula;
 use crate::exact::{Odds, Ratio};
-use crate::lang::model::{Amount, Case, Cases, Counter, Flow, Quantity, Source, Summary, Value, World};
+use crate::lang::model::{Case, Cases, Counter, Flow, Source, Summary, Value, World};
 use crate::lang::syntax::tree::Comparison;
 use crate::order::Order;
 use crate::symbolic::{Alphabet, Condition, Equation, Step};
@@ -18,8 +18,7 @@ use crate::symbolic::{Alphabet, Condition, Equation, Step};
 const MOST_OUTCOMES: usize = 6;
 
 fn summary(mean: Ratio, variance: Option<Ratio>, variance_steps: Vec<Step>) -> Cases {
-    let world = World::EMPTY.with_source(Source::Summary(Summary { mean, variance, variance_steps }));
-    Value::from(Amount::of(0, Quantity::Nth(0))).certain(&world)
+    Odds::certain(Case::ranked(Source::Summary(Summary { mean, variance, variance_steps }), 0))
 }
 
 pub fn chance_of(cases: &Cases, outcome: &Case) -> Ratio {
@@ -42,12 +41,6 @@ fn decided(alphabet: &Alphabet, value: Ratio, counter: &RefCell<Option<Counter>>
         counter.borrow_mut().as_mut()?.compare(comparison, &(&condition.subject - &condition.bound)).ok()
     };
     alphabet.decided(&value, &mut decide).unwrap_or(value)
-}
-
-/// The last outcome has the chance that the others leave.
-pub fn with_chances<T: Clone>(outcomes: &[T], chances: &[Ratio]) -> Odds<T> {
-    let rest = Ratio::ONE - chances.iter().cloned().sum::<Ratio>();
-    Odds::distinct(outcomes.iter().cloned().zip(Ratio::share_bottom(chances.iter().chain([&rest])).0))
 }
 
 impl Deriver<'_> {
@@ -73,8 +66,8 @@ impl Deriver<'_> {
         while outcomes.len() <= MOST_OUTCOMES && outcomes.iter().all(is_fixed) {
             outcomes.order_by_key(|case| case.value != true.into());
             let unknowns: Vec<[Ratio; 2]> = outcomes.iter().skip(1).map(|_| self.alphabet().unknowns()).collect();
-            let results =
-                [0, 1].map(|back| with_chances(&outcomes, &Vec::from_iter(unknowns.iter().map(|it| it[back].clone()))));
+            let results = [0, 1]
+                .map(|back| Odds::with_rest(outcomes.clone(), unknowns.iter().map(|it| it[back].clone()).collect()));
             let step = self.step_of(generic, counter, results.into())?;
             let known = outcomes.len();
             outcomes.extend(step.outcomes().filter(|case| !outcomes.contains(case)).cloned().collect::<Vec<_>>());
@@ -88,7 +81,7 @@ impl Deriver<'_> {
                         steps,
                     )?);
                 }
-                return Ok(with_chances(&outcomes, &chances));
+                return Ok(Odds::with_rest(outcomes, chances));
             }
         }
         let means = self.alphabet().unknowns();
@@ -137,7 +130,7 @@ impl Deriver<'_> {
         let outcomes: Vec<Case> = outcomes.into_iter().cloned().collect();
         if outcomes.iter().all(is_fixed) {
             let chances = outcomes[..outcomes.len() - 1].iter().map(|case| each(&|it| Ok(chance_of(it, case))));
-            return Ok(with_chances(&outcomes, &chances.collect::<Flow<Vec<Ratio>>>()?));
+            return Ok(Odds::with_rest(outcomes.clone(), chances.collect::<Flow<_>>()?));
         }
         if !outcomes.iter().all(|case| matches!(case.value, Value::Open(_)) || case.value.amount().is_ok()) {
             return Err(no_formula("it gives labels for some counts and ever new numbers for others").into());
@@ -151,7 +144,9 @@ impl Deriver<'_> {
     fn unroll(&self, equation: &Equation, target: &Ratio, steps: &mut Vec<Step>) -> Flow<Ratio> {
         let mut provisos = Vec::new();
         let recurrence = self.alphabet().recurrence(equation, steps, &mut provisos);
-        provisos.into_iter().for_each(|proviso| self.caller.interpreter.journal.assume(proviso));
+        for proviso in provisos {
+            self.caller.interpreter.journal.assume(proviso);
+        }
         let recurrence =
             recurrence.ok_or_else(|| no_formula(&format!("{} does not depend linearly on itself", equation.what)))?;
         Ok(self.alphabet().solve(&recurrence, target, &|_| false, steps))

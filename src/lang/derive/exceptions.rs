@@ -50,7 +50,7 @@ impl Exceptions<'_> {
         alphabet: &mut Alphabet,
     ) -> Result<Rows> {
         let has_letters = |(row, weight): &(Row, Weight)| {
-            weight.last_letter().is_some() || number(row).is_some_and(|number| !number.is_number())
+            weight.last_letter().is_some() || row.number().is_some_and(|number| !number.is_number())
         };
         if suspects.is_empty() && !rows.odds.rows.iter().any(has_letters) {
             return Ok(rows);
@@ -124,19 +124,15 @@ impl Exceptions<'_> {
     }
 }
 
-fn number(row: &Row) -> Option<&Ratio> {
-    if let Row::Face(Face::Number(number)) = row { Some(number) } else { None }
-}
-
 /// What `rows` say, laid out like `pattern`: the one value, or each row's chance and then the moments that it has.
 /// `None` if they do not fit, as rows that are headed by formulas do not.
 fn quantities(pattern: &Rows, rows: &Rows) -> Option<Vec<Ratio>> {
-    let mean = |power| rows.odds.chances().map(|it| Some(number(it.0)?.pow(power) * it.1)).sum::<Option<Ratio>>();
+    let mean = |power| rows.odds.chances().map(|it| Some(it.0.number()?.pow(power) * it.1)).sum::<Option<Ratio>>();
     // A certain value may be told as several, of which one has the chance 1.
-    if pattern.odds.only().and_then(number).is_some() {
+    if pattern.odds.only().and_then(Row::number).is_some() {
         return Some(vec![mean(1)?]);
     }
-    if pattern.odds.outcomes().any(|row| matches!(row, Row::Face(face) if face.is_symbolic())) {
+    if pattern.odds.outcomes().any(Row::is_symbolic) {
         return None;
     }
     let holds = |heading: &Row, row: &Row| match (heading, row) {
@@ -158,10 +154,10 @@ fn quantities(pattern: &Rows, rows: &Rows) -> Option<Vec<Ratio>> {
 }
 
 fn with_quantities(Rows { odds, moments, .. }: Rows, mut quantities: Vec<Ratio>) -> Rows {
-    if odds.only().and_then(number).is_some() {
+    if odds.only().and_then(Row::number).is_some() {
         return Rows::of(Odds::certain(Row::Face(Face::Number(quantities.remove(0)))), moments);
     }
     let moments = quantities.split_off(odds.rows.len()).try_into().ok();
     quantities.pop();
-    Rows::of(super::equations::with_chances(&Vec::from_iter(odds.outcomes().cloned()), &quantities), moments)
+    Rows::of(Odds::with_rest(odds.outcomes().cloned(), quantities), moments)
 }

@@ -13,14 +13,14 @@ mod stretches;
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
-pub use self::equations::with_chances;
+pub use self::confirm::agreement;
 pub use self::exceptions::Exceptions;
 use self::stretches::Task;
+use crate::context::Context;
 use crate::error::{ErrorKind, no_formula};
 use crate::exact::{Letter, Ratio};
 use crate::lang::calls::{Caller, Calls, Recurrences};
 use crate::lang::infer::Inference;
-use crate::lang::interpret::Interpreter;
 use crate::lang::model::{Call, Cases, Counter, Flow, Halt};
 use crate::symbolic::Alphabet;
 
@@ -29,7 +29,7 @@ const MOST_NESTED: usize = 4;
 
 /// Where an interpreter's work stands among recurrences.
 #[derive(Default)]
-pub struct Derivation {
+struct Derivation {
     /// The recurrence that is being written down.
     generic: Option<Generic>,
     depth: usize,
@@ -49,6 +49,11 @@ struct Generic {
 struct Deriver<'a> {
     derivation: &'a Derivation,
     caller: Caller<'a>,
+}
+
+/// The calls of an interpreter that lies in no recurrence.
+pub fn fresh_calls(context: &Context) -> Rc<Calls<'_>> {
+    Rc::new(Calls::new(context, Rc::new(Derivation::default())))
 }
 
 impl Generic {
@@ -141,14 +146,15 @@ impl Deriver<'_> {
         let outer = self.caller.interpreter;
         let derivation = Rc::new(Derivation { generic, depth: self.derivation.depth + 1 });
         let calls = Rc::new(Calls::new(outer.context, derivation.clone()));
-        let mut inner = Interpreter::new(outer.core, outer.context, calls.clone());
-        (inner.slots, inner.symbols) = (outer.slots.clone(), outer.symbols.clone());
+        let mut inner = outer.afresh(calls.clone());
         inner.symbols.counter = counter.clone();
         let caller = Caller { calls: &calls, interpreter: &inner };
         let (result, findings) = inner.journal.apart(|| work(Deriver { derivation: &derivation, caller }));
         counter.swap(&inner.symbols.counter);
         std::mem::swap(&mut *self.alphabet(), &mut *inner.symbols.alphabet());
-        findings.provisos.into_iter().for_each(|proviso| outer.journal.assume(proviso));
+        for proviso in findings.provisos {
+            outer.journal.assume(proviso);
+        }
         result
     }
 }

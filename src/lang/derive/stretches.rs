@@ -180,7 +180,9 @@ impl Deriver<'_> {
             match journal.apart(|| self.confirm(task, &stretch, &suspects, &formula)).0? {
                 Verdict::Agrees(step) => steps.extend(told.into_iter().chain(step.filter(|_| recurs))),
                 Verdict::Differs(k) => {
-                    counter.borrow_mut().iter_mut().for_each(|counter| counter.base = Some(k.clone()));
+                    for counter in counter.borrow_mut().iter_mut() {
+                        counter.base = Some(k.clone());
+                    }
                     cuts += 1;
                     continue;
                 }

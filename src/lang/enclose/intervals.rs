@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 
-use crate::dice::Face;
 use crate::error::Error;
 use crate::exact::{Interval, Odds, Ratio, fitting};
 use crate::lang::core::Primitive;
+use crate::lang::model::refusals::{broken_exponent, by_zero};
 use crate::lang::model::{Cases, Flow, Value, World};
 use crate::lang::syntax::tree::{Comparison, End, Function, Operator};
 use crate::lang::walk::{lost, out_of_reach};
@@ -21,9 +21,8 @@ pub struct Intervals {
 
 /// These outcomes with these chances, and `None` with the rest.
 pub fn at_least<T>(chances: impl Iterator<Item = (T, Ratio)>) -> Odds<Option<T>> {
-    let (outcomes, mut chances): (Vec<T>, Vec<Ratio>) = chances.unzip();
-    chances.push(Ratio::ONE - chances.iter().cloned().sum::<Ratio>());
-    Odds::distinct(outcomes.into_iter().map(Some).chain([None]).zip(Ratio::share_bottom(chances.iter()).0))
+    let (outcomes, chances): (Vec<T>, Vec<Ratio>) = chances.unzip();
+    Odds::with_rest(outcomes.into_iter().map(Some).chain([None]), chances)
 }
 
 /// Yes or no, where the chance of yes lies so.
@@ -126,7 +125,7 @@ fn calculate(primitive: &Primitive, numbers: &[Interval]) -> Flow<Option<Interva
     use Operator::*;
     Ok(match (primitive, numbers) {
         (Primitive::Arithmetic(Divide | FloorDivide | Modulo), [_, zero]) if *zero == Ratio::ZERO.into() => {
-            return Err(Error::bad_input("this can divide by zero").into());
+            return Err(by_zero().into());
         }
         (Primitive::Negate, [a]) => Some(-a),
         (Primitive::Arithmetic(Add), [a, b]) => Some(a + b),
@@ -138,15 +137,9 @@ fn calculate(primitive: &Primitive, numbers: &[Interval]) -> Flow<Option<Interva
         }
         (Primitive::Arithmetic(Power), [a, b]) => {
             let Some(exponent) = b.as_point().and_then(Ratio::as_i64) else {
-                let message = format!(
-                    "an exponent must be a whole number, not {}",
-                    b.as_point().map_or("this".into(), |it| Face::Number(it.clone()).to_string())
-                );
-                return Err(Error::bad_input(message).into());
+                return Err(broken_exponent(b.as_point().map_or("this".into(), Ratio::to_string)).into());
             };
-            fitting(
-                u128::from(exponent.unsigned_abs()) * u128::from(a.size().top().bits().max(a.size().bottom().bits())),
-            )?;
+            fitting(u128::from(exponent.unsigned_abs()) * u128::from(a.size().bits()))?;
             if exponent < 0 { a.inverse().map(|inverse| inverse.pow(-exponent)) } else { Some(a.pow(exponent)) }
         }
         (Primitive::Extreme(end), [a, b]) => {

@@ -80,8 +80,8 @@ struct Encloser<'a> {
 
 impl<'a> Encloser<'a> {
     fn new(caller: Caller<'a>, intervals: &'a Intervals, bits: u64, outright: bool) -> Encloser<'a> {
-        let (loops, (inexact, known, recursion, nesting)) =
-            (Search::for_loops(caller.interpreter.core, true), Default::default());
+        let loops = Search::for_loops(caller.interpreter.core, true);
+        let (inexact, known, recursion, nesting) = Default::default();
         Encloser { caller, intervals, bits, outright, loops, inexact, known, recursion, nesting }
     }
 
@@ -112,7 +112,9 @@ impl<'a> Encloser<'a> {
             Err(Halt::Fail(error)) if error.is_beyond_exact() => None,
             cases => cases?,
         };
-        self.inexact.borrow_mut().extend(cases.is_none().then_some(node.id));
+        if cases.is_none() {
+            self.inexact.borrow_mut().insert(node.id);
+        }
         Ok(cases)
     }
 

@@ -36,7 +36,7 @@ impl Encloser<'_> {
             }
             let machine = self.caller.interpreter.infer().machine_of(&case.value.amount()?, &case.world)?;
             let outer = case.world.tidy(Ratio::ZERO.into(), base).world;
-            Ok(grafted(self.totals(&machine, &[Value::from(Ratio::ZERO).within(&World::EMPTY)])?, &outer))
+            Ok(grafted(self.totals(&machine, &[Value::ZERO.alone()])?, &outer))
         });
         cut.map(Some)
     }
@@ -99,7 +99,7 @@ impl Encloser<'_> {
         let counts = spread((count, 0, vec![0; rolls.len()]), self.precision(), interpreter.context, &mut { onward })?;
         interpreter.each(counts, |made| {
             let Some(made) = made else { return Ok(Odds::certain(lost())) };
-            let (mut whole, mut now) = (Handful::known(vec![]), world.clone());
+            let (mut whole, mut now) = (Handful::empty(), world.clone());
             for (count, (faces, _)) in made.into_iter().zip(&rolls) {
                 let dice = interpreter.roll_so_many(count, &Die::of(faces.clone()), &now)?;
                 (whole, now) = (whole.joined(&dice.value.handful()), dice.world);
@@ -126,7 +126,7 @@ impl Encloser<'_> {
             let cases = interpreter.infer().observe(run, &mut |rolls, world| {
                 let size = Amount::of(0, Quantity::Count(Test::all([])));
                 // With a half, no run lies on the bound.
-                let excess = size.plus(&(Ratio::from(most) + Ratio::whole(2).inverse()).into(), &Ratio::whole(-1));
+                let excess = size.minus(&(Ratio::from(most) + Ratio::whole(2).inverse()).into());
                 Ok(if world.sign(&excess)?.is_gt() { lost() } else { rolls.clone().within(world) })
             })?;
             let rest = Ratio::ONE - kept(cases.clone()).1;

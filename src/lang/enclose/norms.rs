@@ -8,7 +8,7 @@ use crate::dice::Face;
 use crate::error::{Error, ErrorKind};
 use crate::exact::{Interval, Ratio, Weight};
 use crate::lang::core::{Node, Op, Primitive, Want};
-use crate::lang::model::{Amount, Cases, Flow, Halt, Value, World};
+use crate::lang::model::{Cases, Flow, Halt, Value, World};
 use crate::lang::syntax::tree::{Function, Operator, VariableId};
 use crate::lang::walk::out_of_reach;
 use crate::stack::deep;
@@ -123,13 +123,9 @@ impl Encloser<'_> {
     fn most_inverse(&self, node: &Node, lets: &Lets) -> Flow<Ratio> {
         if let Some(inverse) = self.fixed(node, lets).and_then(|fixed| fixed.inverse()) {
             return Ok(inverse.size());
-        } else if node.function() == Some(Function::Sqrt)
-            || matches!(node.op, Op::Primitive(Primitive::Total)) && node.parts[0].function() == Some(Function::Sqrt)
-        {
+        } else if node.totalled().unwrap_or(node).function() == Some(Function::Sqrt) {
             return Ok(self.most_inverse(&node.parts[0], lets)? + Ratio::ONE);
-        } else if matches!(node.parts.first().and_then(Node::function), Some(Function::Read(_) | Function::Size))
-            && matches!(node.op, Op::Primitive(Primitive::Total))
-        {
+        } else if let Some(Function::Read(_) | Function::Size) = node.totalled().and_then(Node::function) {
             return Ok(Ratio::ONE);
         }
         let mut most = Weight::ONE;
@@ -139,7 +135,7 @@ impl Encloser<'_> {
             for (unknowns, factor) in &amount.terms {
                 let mut own = factor.bottom().clone();
                 for unknown in unknowns {
-                    let alone = Amount::of(unknown.source, unknown.quantity.clone());
+                    let alone = unknown.amount();
                     let machine = self.caller.interpreter.infer().machine_of(&alone, &case.world)?;
                     own = own * Ratio::share_bottom(machine.states.iter().flatten().map(|edge| &edge.effect[0])).1;
                 }
@@ -158,15 +154,13 @@ impl Encloser<'_> {
         }
         let cases = walk.exactly(&node, &World::EMPTY).map_err(without_bound)?;
         let cases =
-            cases.map(
-                |case| if case.value == Value::Rejected { Value::from(Ratio::ZERO).within(&case.world) } else { case },
-            );
+            cases.map(|case| if case.value == Value::Rejected { Value::ZERO.within(&case.world) } else { case });
         if cases.outcomes().all(|case| case.value.amount().is_ok()) { Ok(cases) } else { Err(out_of_reach()) }
     }
 
     fn exact_norm(&self, node: &Node, power: usize, lets: &Lets) -> Flow<Ratio> {
         let cases = self.exact_cases(node, lets)?;
-        if power > MOST_POWER && cases.outcomes().any(|case| !case.world.is_empty()) || power > 64 * MOST_POWER {
+        if power > MOST_POWER && !cases.are_listed() || power > 64 * MOST_POWER {
             return Err(out_of_reach());
         }
         let mean = self.caller.interpreter.infer().mean_power(&cases, power).map_err(without_bound)?;

@@ -33,7 +33,10 @@ impl Encloser<'_> {
         match (place, depth.get()) {
             (Place::Tail, _) if want != Want::Nothing => return Ok(Pending::of(call).certain(&World::EMPTY)),
             (Place::Apart, _) => {}
-            (_, 0) => return Ok((is_cut.set(true), Odds::certain(lost())).1),
+            (_, 0) => {
+                is_cut.set(true);
+                return Ok(Odds::certain(lost()));
+            }
             (_, depth) => return self.to_depth(&call, want, depth - 1),
         }
         if self.outright
@@ -92,7 +95,7 @@ impl Encloser<'_> {
 
     fn follow(&self, call: &Call, want: Want) -> Flow<Cases> {
         let (walk, mut bodies) = (self.walk(want), FxHashMap::<Call, Vec<(Value, Ratio)>>::default());
-        let start = (call.clone(), After::default(), Value::from(Ratio::ZERO));
+        let start = (call.clone(), After::default(), Value::ZERO);
         let ends = spread(start, self.precision(), walk.interpreter.context, &mut |(call, after, reward)| {
             if !bodies.contains_key(call) {
                 let cases = walk.listed(walk.body(call)?)?;
@@ -118,9 +121,7 @@ impl Encloser<'_> {
         // A mere trace would only lengthen the tables that are made from this one.
         let trace = Ratio::power_of_two(self.bits + 20);
         let rows = ends.rows.into_iter().map(|(end, weight)| match end {
-            Some(value) if !(&weight * trace.top() - &ends.total).is_negative() => {
-                (value.within(&World::EMPTY), weight)
-            }
+            Some(value) if !(&weight * trace.top() - &ends.total).is_negative() => (value.alone(), weight),
             _ => (lost(), weight),
         });
         Ok(Odds::merged(rows))
@@ -153,7 +154,9 @@ impl Encloser<'_> {
                 Op::Call(other, Place::Apart) if core.recipes[other].cycle == recipe.cycle => Some(true),
                 _ => None,
             };
-            cycles.extend(Search::new(core, calls_back).holds(&recipe.body).then_some(recipe.cycle));
+            if Search::new(core, calls_back).holds(&recipe.body) {
+                cycles.push(recipe.cycle);
+            }
         }
         let widest = Ratio::power_of_two(self.bits - 3).inverse();
         let interval = if cycles.is_empty() { None } else { approximate(walk.interpreter, node, &cycles, &widest)? };

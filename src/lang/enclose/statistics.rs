@@ -3,10 +3,10 @@
 use super::Encloser;
 use crate::chain::too_slow;
 use crate::dice::Face;
-use crate::error::Error;
 use crate::exact::{Interval, Odds, Ratio};
 use crate::lang::core::{Node, Want};
 use crate::lang::infer::check_level;
+use crate::lang::model::refusals::never_holds;
 use crate::lang::model::{Cases, Flow, Value, World};
 use crate::lang::syntax::tree::Statistic;
 use crate::lang::walk::{is_stand_in, out_of_reach};
@@ -26,15 +26,13 @@ pub struct Found {
 impl Found {
     pub fn of(cases: Cases) -> Flow<Found> {
         let lost = cases.chances().filter(|(case, _)| case.value == Value::Lost).map(|row| row.1).sum::<Ratio>();
-        let all = cases.total;
-        let cases =
-            Odds::distinct(cases.rows.into_iter().filter(|row| !matches!(row.0.value, Value::Lost | Value::Rejected)));
+        let (cases, mass) = cases.only_where(|case| !matches!(case.value, Value::Lost | Value::Rejected));
         if cases.rows.is_empty() && lost.is_zero() {
-            return Err(Error::no_answer("the condition after `given` never holds").into());
+            return Err(never_holds().into());
         } else if !lost.is_number() || cases.rows.iter().any(|row| row.1.last_letter().is_some()) {
             return Err(out_of_reach());
         }
-        Ok(Found { mass: Ratio::new(&cases.total, &all), cases, lost })
+        Ok(Found { mass, cases, lost })
     }
 
     /// The share of the found cases among all that `given` may allow.
@@ -130,11 +128,16 @@ impl Encloser<'_> {
         let reaching = |end: fn(&Interval) -> &Ratio, mut so_far: Ratio| {
             let mut rows = Vec::from_iter(rows.iter().map(|(outcome, chance)| (end(outcome), chance)));
             rows.order();
-            let is_open = !so_far.is_zero() && so_far >= *level;
-            rows.into_iter()
-                .find(|(_, chance)| (so_far = &so_far + *chance, so_far >= *level).1)
-                .filter(|_| !is_open)
-                .map(|row| row.0.clone())
+            if !so_far.is_zero() && so_far >= *level {
+                return None;
+            }
+            for (outcome, chance) in rows {
+                so_far += chance;
+                if so_far >= *level {
+                    return Some(outcome.clone());
+                }
+            }
+            None
         };
         match (reaching(|it| &it.low, Ratio::ONE - share), reaching(|it| &it.high, Ratio::ZERO)) {
             (Some(low), Some(high)) => Ok(self.intervals.value(Interval { low, high })),

@@ -188,7 +188,9 @@ impl<'a> Game<'a> {
     fn unknown(&self, unknown: Unknown) -> usize {
         *self.unknowns.borrow_mut().entry(unknown).or_insert_with(|| {
             self.lease.add(BYTES_AN_UNKNOWN);
-            self.states.borrow_mut().extend(self.decisions.borrow().is_some().then(|| self.state.borrow().clone()));
+            if self.decisions.borrow().is_some() {
+                self.states.borrow_mut().push(self.state.borrow().clone());
+            }
             self.add(Term::Line(Ratio::ZERO.into()))
         })
     }
@@ -232,7 +234,8 @@ impl<'a> Game<'a> {
 
     /// The term for cases that are one number.
     pub fn certain(&self, cases: &Cases) -> Flow<usize> {
-        let case = cases.only().filter(|case| matches!(case.value, Value::StandIn(index) if matches!(self.stand_ins.borrow()[index], StandIn::Sum(..))));
+        let is_sum = |index: usize| matches!(self.stand_ins.borrow()[index], StandIn::Sum(..));
+        let case = cases.only().filter(|case| matches!(case.value, Value::StandIn(index) if is_sum(index)));
         let sum = self.sum(&case.ok_or_else(out_of_reach)?.value, &World::EMPTY)?;
         if sum.is_certain() { Ok(self.add(Term::Line(sum.line()))) } else { Err(out_of_reach()) }
     }
@@ -248,10 +251,9 @@ impl<'a> Game<'a> {
                     .into(),
                 _ => self.sum(&case.value, &case.world)?,
             };
-            constant = constant + sum.constant * &chance;
+            constant += sum.constant * &chance;
             for share in sum.shares {
-                let factor = terms.entry(share.term).or_insert(Ratio::ZERO);
-                *factor = &*factor + share.factor * &chance;
+                *terms.entry(share.term).or_default() += share.factor * &chance;
             }
         }
         Ok(Line { constant, terms: terms.into_iter().filter(|term| !term.1.is_zero()).collect() })

@@ -13,12 +13,13 @@ use self::game::{Game, Unknown};
 use crate::chain::{Decisions, Line, least_solution};
 use crate::dice::Face;
 use crate::error::{Error, ErrorKind};
+use crate::exact::Odds;
 use crate::exact::{Interval, Ratio};
 use crate::lang::core::{Node, Want};
 use crate::lang::interpret::Interpreter;
-use crate::lang::model::{
-    Amount, Branching, Call, Cases, Findings, Flow, Halt, Quantity, Source, Value, World, may_never_stop,
-};
+use crate::lang::model::Case;
+use crate::lang::model::refusals::may_never_stop;
+use crate::lang::model::{Branching, Call, Cases, Findings, Flow, Halt, Source, Value, World};
 use crate::lang::walk::out_of_reach;
 
 /// Calls, with their results.
@@ -81,7 +82,9 @@ fn within_reach<T>(result: Flow<T>) -> Flow<Option<T>> {
 
 /// The total of the first call of a game in which nothing is decided.
 fn branching(game: &Game, name: String) -> Flow<Cases> {
-    let (mut offspring, mut endings, unknowns) = (Vec::new(), Vec::new(), game.unknowns.borrow().clone());
+    let mut offspring = Vec::new();
+    let mut endings = Vec::new();
+    let unknowns = game.unknowns.borrow().clone();
     // With no other terms, the calls are numbered in order.
     if unknowns.is_empty() || unknowns.len() != game.terms.borrow().len() {
         return Err(out_of_reach());
@@ -105,6 +108,5 @@ fn branching(game: &Game, name: String) -> Flow<Cases> {
         let chance = if low == high { chance.to_string() } else { format!("about {}", chance.significant(6)) };
         return Err(may_never_stop(&format!("`{name}`"), (!high.is_zero()).then_some(chance)).into());
     }
-    let world = World::EMPTY.with_source(Source::Branching(Branching { name, calls: offspring }));
-    Ok(Value::from(Amount::of(0, Quantity::Nth(0))).certain(&world))
+    Ok(Odds::certain(Case::ranked(Source::Branching(Branching { name, calls: offspring }), 0)))
 }

@@ -9,7 +9,7 @@ use crate::chain::{Rule, Term};
 use crate::exact::Ratio;
 use crate::lang::core::{Node, Op, Primitive};
 use crate::lang::model::{Flow, Value, World};
-use crate::lang::syntax::tree::{Comparison, End, Function, Operator};
+use crate::lang::syntax::tree::{End, Function, Operator};
 use crate::lang::walk::out_of_reach;
 
 impl Game<'_> {
@@ -25,7 +25,9 @@ impl Game<'_> {
             }
         }
         let sums = operands.iter().map(|operand| self.sum(operand, world)).collect::<Flow<Vec<Sum>>>()?;
-        let (zero, minus, are_certain) = (Sum::from(Ratio::ZERO), Ratio::whole(-1), sums.iter().all(Sum::is_certain));
+        let zero = Sum::from(Ratio::ZERO);
+        let minus = Ratio::whole(-1);
+        let are_certain = sums.iter().all(Sum::is_certain);
         let best = |side, a: &Sum, b: &Sum| {
             self.add(Term::Choice(Rule::Best(side), [a, b].map(|it| it.clone().line()).into()))
         };
@@ -50,7 +52,7 @@ impl Game<'_> {
                 let lies = |signs| self.sum(&self.keep(StandIn::Test(a.clone().plus(b, &minus), signs)), world);
                 lies([false, false, true])?.plus(&lies([true, false, false])?, &minus)
             }
-            (Primitive::Compare(comparison), [a, b]) if !matches!(comparison, Comparison::In | Comparison::NotIn) => {
+            (Primitive::Compare(comparison), [a, b]) if !comparison.is_membership() => {
                 let signs = [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|sign| comparison.holds(sign));
                 return Ok(self.keep(StandIn::Test(a.clone().plus(b, &minus), signs)));
             }

@@ -41,7 +41,7 @@ struct Progress {
 
 /// Of a node whose variables are known. If it is no fraction, it is known to about so many binary places.
 pub fn chance_to_stop(interpreter: &Interpreter, node: &Node, bits: u64, watch: Watcher) -> Flow<Interval> {
-    if interpreter.symbols.variables.iter().any(|&it| !interpreter.get(it).as_number().is_some_and(Ratio::is_number)) {
+    if interpreter.has_letters() {
         return Err(symbol_has_no_size().into());
     }
     let (calls, present, lease) = (RefCell::default(), Cell::new(None), interpreter.context.lease());
@@ -112,7 +112,7 @@ impl Method for Endings<'_> {
                         condition,
                         &World::EMPTY,
                     ))?;
-                    Ok(thinned(Value::from(Ratio::ZERO).certain(&World::EMPTY), &chance))
+                    Ok(thinned(Value::ZERO.certain(&World::EMPTY), &chance))
                 };
                 walk.apart(node, world, &stops).map(Some)
             }
@@ -143,10 +143,9 @@ impl Method for Endings<'_> {
 
     fn call(&self, walk: Walk, mut call: Call, _: Place) -> Flow<Cases> {
         if walk.want == Want::Nothing {
-            walk.interpreter.core.recipes[call.recipe]
-                .accumulators
-                .iter()
-                .for_each(|&it| call.arguments[it] = Ratio::ZERO.into());
+            for &it in &walk.interpreter.core.recipes[call.recipe].accumulators {
+                call.arguments[it] = Ratio::ZERO.into();
+            }
         }
         let mut calls = self.calls.borrow_mut();
         let entry = calls.entry((call, walk.want));
@@ -165,8 +164,7 @@ impl Method for Endings<'_> {
             users.push(self.present.get());
         }
         let rest = results.values().fold(Weight::ONE, |rest, &letter| rest - Weight::letter(letter));
-        let results =
-            results.iter().map(|(result, &letter)| (result.clone().within(&World::EMPTY), Weight::letter(letter)));
+        let results = results.iter().map(|(result, &letter)| (result.clone().alone(), Weight::letter(letter)));
         Ok(Odds::distinct(results.chain([(lost(), rest)])))
     }
 }

@@ -48,8 +48,9 @@ struct Stretch<'d> {
 
 impl Game<'_> {
     pub fn note(&self, node: &Node, term: usize, options: [Label; 2], rolled: Option<(Span, Value)>) -> Option<Label> {
-        let (core, state, mut decisions) =
-            (self.interpreter.core, self.state.borrow().clone()?, self.decisions.borrow_mut());
+        let core = self.interpreter.core;
+        let state = self.state.borrow().clone()?;
+        let mut decisions = self.decisions.borrow_mut();
         let decisions = decisions.as_mut().filter(|decisions| decisions.len() < MOST_DECISIONS)?;
         let mut named = Vec::new();
         for &variable in node.free.iter().filter(|free| !core.recipes[state.recipe].parameters.contains(free)) {
@@ -110,7 +111,9 @@ impl Game<'_> {
         } else {
             format!("{}({})", recipe.name, arguments.join(", "))
         };
-        first.rolled.iter().zip(rolled).for_each(|((name, _), value)| line += &format!(", {name} = {value}"));
+        for ((name, _), value) in first.rolled.iter().zip(rolled) {
+            line += &format!(", {name} = {value}");
+        }
         match choice {
             Label::Member(variable, value) => format!("{line}: {} = {value}", core.names[*variable]),
             Label::Text(span) => format!("{line}: {}", quote(&core.source, *span)),

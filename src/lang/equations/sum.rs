@@ -34,7 +34,7 @@ impl Sum {
 
     /// Adds `factor` times `other`.
     pub fn plus(mut self, other: &Sum, factor: &Ratio) -> Sum {
-        self.constant = self.constant + &other.constant * factor;
+        self.constant += &other.constant * factor;
         for share in &other.shares {
             let more = &share.factor * factor;
             match self.shares.iter_mut().find(|own| (own.term, own.draw) == (share.term, share.draw)) {

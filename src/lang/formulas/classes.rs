@@ -36,8 +36,11 @@ pub struct Novelty {
 
 impl Classes {
     pub fn passing(&mut self, filters: Vec<Filter>) -> Traced<Vec<usize>> {
-        let known = self.counted.get(&filters).map(|classes| classes.iter().copied().collect());
-        known.ok_or_else(|| (self.counted.insert(filters, IndexSet::new()), Break::Retrack).1)
+        if let Some(classes) = self.counted.get(&filters) {
+            return Ok(classes.iter().copied().collect());
+        }
+        self.counted.insert(filters, IndexSet::new());
+        Err(Break::Retrack)
     }
 
     /// Takes note of what a path has asked about its face.
@@ -73,8 +76,8 @@ impl Classes {
 impl Path<'_> {
     /// How a roll stands to the earlier ones, of which the trackers say this.
     pub fn novelty(&mut self, running: &Running, face: &Face, before: &[Ratio]) -> Traced<Novelty> {
-        let (previous, mut classes) =
-            (running.trackers.borrow().find(&Reading::Previous), running.classes.borrow_mut());
+        let previous = running.trackers.borrow().find(&Reading::Previous);
+        let mut classes = running.classes.borrow_mut();
         classes.letter = None;
         if previous.is_none() && classes.counted.is_empty() {
             return Ok(Novelty::default());
@@ -95,7 +98,9 @@ impl Path<'_> {
         for (counted, is_kept) in classes.counted.values_mut().zip(kept) {
             if is_kept && counted.insert(class) {
                 let mut trackers = running.trackers.borrow_mut();
-                trackers.large_classes.extend((!size.is_number()).then_some(class));
+                if !size.is_number() {
+                    trackers.large_classes.push(class);
+                }
                 trackers.place_of(self.scope.tracer, Reading::Seen(class), Role::Listed)?;
                 return Err(Break::Retrack);
             }

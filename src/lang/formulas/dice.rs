@@ -1,15 +1,16 @@
 //! Rolls on one path. A fair die gives a letter, and many dice that are only added up give one letter for their total.
 
 use super::eval::handful;
-use super::law::{self, Law, Measure, binomial, of_copies};
+use super::law::{self, Law, Measure, of_copies};
 use super::path::{Path, Spread};
 use super::pools::Pool;
 use super::until::Filter;
 use super::{Traced, stuck};
 use crate::dice::{Face, Reading, Totals};
-use crate::error::{Cause, Error};
+use crate::error::Error;
 use crate::exact::{Odds, Ratio};
 use crate::lang::core::{Gather, Node, Op, Primitive, Rework, Want};
+use crate::lang::model::refusals::never_stops_rolling;
 use crate::lang::model::{Halt, Value, World, natural};
 use crate::lang::syntax::tree::{Comparison, End, Explosion, Function};
 use crate::stack::deep;
@@ -180,9 +181,7 @@ impl Path<'_> {
             }
             (Each::Node(node), _) => self.eval(node, Want::Total)?,
             (Each::Reworked(die, rework, operands), _) => self.reworked(die, rework, operands)?,
-            (Each::Die(die), _)
-                if let Some(roll) = die.die().single().filter(|it| it.outcomes().all(|it| it.world.is_empty())) =>
-            {
+            (Each::Die(die), _) if let Some(roll) = die.die().single().filter(|it| it.are_listed()) => {
                 let place = self.pick(&Vec::from_iter(roll.rows.iter().map(|row| row.1.clone().into())))?;
                 roll.rows[place].0.value.clone()
             }
@@ -236,9 +235,7 @@ impl Path<'_> {
         };
         let (onward, last) = (powers(true)?, powers(false)?);
         if last[0].is_zero() {
-            return Err(Error::no_answer("every face matches, so this die never stops rolling")
-                .because(Cause::NeverStops)
-                .into());
+            return Err(never_stops_rolling().into());
         } else if let Rework::RerollAlways(_) = rework {
             let face = self.throw(&plain)?;
             self.weight = &self.weight / &last[0];
@@ -247,7 +244,7 @@ impl Path<'_> {
         let mut moments: Vec<Ratio> = Vec::new();
         for (power, last_power) in last.iter().enumerate() {
             let longer: Ratio =
-                (1..=power).map(|own| binomial(power, own) * &onward[own] * &moments[power - own]).sum();
+                (1..=power).map(|own| Ratio::binomial(power, own) * &onward[own] * &moments[power - own]).sum();
             moments.push((last_power + longer) / &last[0]);
         }
         Ok((face.number()? + self.letter(Spread::Moments(moments), [None; 2])?).into())

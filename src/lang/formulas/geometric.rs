@@ -11,9 +11,8 @@ use super::{Break, Traced, stuck};
 use crate::dice::Face;
 use crate::error::{Error, no_formula};
 use crate::exact::{Letter, Ratio};
-use crate::lang::core::{Node, Op, Primitive, Want};
+use crate::lang::core::{Node, Want};
 use crate::lang::model::{Halt, World};
-use crate::lang::syntax::tree::Comparison;
 use crate::symbolic::{Step, Style};
 
 /// An explanation shows so many generating functions.
@@ -22,11 +21,8 @@ const MOST_SHOWN: usize = 3;
 impl Path<'_> {
     /// The side of a comparison that is a formula in symbols, where the other is rolled.
     pub fn bound_of<'n>(&self, node: &'n Node) -> Option<&'n Node> {
-        let is_order = matches!(node.op, Op::Primitive(Primitive::Compare(it)) if !matches!(it, Comparison::In | Comparison::NotIn));
-        let bound = node
-            .parts
-            .iter()
-            .find(|part| is_order && node.costly && !part.costly && part.free.is_empty() && !part.recurs)?;
+        node.ordering().filter(|_| node.costly)?;
+        let bound = node.parts.iter().find(|part| !part.costly && part.free.is_empty() && !part.recurs)?;
         let cases = self.scope.tracer.interpreter.eval(bound, &World::EMPTY).ok()?;
         cases.only()?.value.as_number().filter(|number| !number.is_number()).map(|_| bound)
     }

@@ -7,7 +7,6 @@ use crate::context::steps_taken;
 use crate::dice::Face;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exact::{Letter, Odds, Ratio};
-use crate::lang::derive::with_chances;
 use crate::lang::infer::{Row, Rows};
 use crate::remedy::Remedy;
 use crate::symbolic::{Proviso, Values};
@@ -38,7 +37,7 @@ struct Sequence<'a> {
 
 pub fn guess(query: Query) -> Result<Guess> {
     let (symbol, interpreter): (Letter, _) = (0, query.interpreter);
-    if query.symbols != 1 {
+    if interpreter.symbols.letters != 1 {
         let error = Error::no_answer("a formula can be guessed in one symbol only");
         return Err(error.with_help(Remedy::Values.advise("give the others values with {}")));
     }
@@ -66,9 +65,10 @@ pub fn guess(query: Query) -> Result<Guess> {
         {
             let start = Proviso::count(Ratio::letter(symbol) - Ratio::whole(sequence.start));
             interpreter.symbols.alphabet().restrict([&start].into_iter());
-            let odds = match sequence.is_chance {
-                true => with_chances(&[true, false].map(|truth| Row::Face(Face::Truth(truth))), &[formula]),
-                false => Odds::certain(Row::Face(Face::Number(formula))),
+            let odds = if sequence.is_chance {
+                Odds::with_rest([true, false].map(|truth| Row::Face(Face::Truth(truth))), vec![formula])
+            } else {
+                Odds::certain(Row::Face(Face::Number(formula)))
             };
             return Ok(Guess { rows: Rows::of(odds, None), agrees: sequence.start..=sequence.next() - 1 });
         } else if sequence.values.len() < count {

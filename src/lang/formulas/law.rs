@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::exact::{Letter, Map, Odds, Ratio};
 use crate::lang::core::Want;
 use crate::lang::interpret::Interpreter;
+use crate::lang::model::refusals::never_holds;
 use crate::lang::model::{Cases, Flow, Value, World};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -23,16 +24,11 @@ pub type Law = Map<Measure, Ratio>;
 /// Their regions do not meet.
 pub type Laws = Rc<[Cell<Law>]>;
 
-pub fn add(law: &mut Law, measure: Measure, more: Ratio) {
-    let sum = law.entry(measure).or_insert(Ratio::ZERO);
-    *sum = &*sum + more;
-}
-
 /// The chance of all that `given` allows.
 pub fn allowed(law: &Law) -> Result<Ratio> {
     let allowed = Ratio::ONE - law.get(&Measure::Chance(Value::Rejected)).unwrap_or(&Ratio::ZERO);
     if allowed.is_zero() {
-        return Err(crate::error::Error::no_answer("the condition after `given` never holds"));
+        return Err(never_holds());
     }
     Ok(allowed)
 }
@@ -46,7 +42,7 @@ pub fn moment(law: &Law, power: usize) -> Result<Option<Ratio>> {
     for (measure, chance) in law {
         match measure {
             Measure::Chance(Value::Rejected) | Measure::Power(_) => {}
-            Measure::Chance(value) => sum = sum + value.amount()?.constant.pow(power as i64) * chance,
+            Measure::Chance(value) => sum += value.amount()?.constant.pow(power as i64) * chance,
         }
     }
     Ok(Some(sum))
@@ -57,16 +53,12 @@ pub fn of_copies(moments: &[Ratio], count: &Ratio) -> Vec<Ratio> {
     let (mut cumulants, mut sums) = (vec![Ratio::ZERO], vec![Ratio::ONE]);
     for power in 1..moments.len() {
         let terms = |moments: &[Ratio], cumulants: &[Ratio]| -> Ratio {
-            (1..power).map(|own| binomial(power - 1, own - 1) * &cumulants[own] * &moments[power - own]).sum()
+            (1..power).map(|own| Ratio::binomial(power - 1, own - 1) * &cumulants[own] * &moments[power - own]).sum()
         };
         cumulants.push(&moments[power] - terms(moments, &cumulants));
         sums.push(count * (&cumulants[power] + terms(&sums, &cumulants)));
     }
     sums
-}
-
-pub fn binomial(n: usize, k: usize) -> Ratio {
-    (0..k as u64).map(|taken| Ratio::from(n as u64 - taken) / Ratio::from(taken + 1)).product()
 }
 
 /// Of cases that stand on their own, with as many as can be had of the powers up to `order`.
@@ -79,7 +71,9 @@ pub fn of_cases(interpreter: &Interpreter, cases: Cases, want: Want, order: usiz
     if !listed.rows.is_empty() {
         let share = Ratio::new(&listed.total, &cases.total);
         let known = infer.observe(listed, &mut |value, world: &World| interpreter.made_known(value, want, world))?;
-        known.chances().for_each(|(value, chance)| add(&mut law, Measure::Chance(value.clone()), chance * &share));
+        for (value, chance) in known.chances() {
+            *law.entry(Measure::Chance(value.clone())).or_default() += chance * &share;
+        }
     }
     if !open.rows.is_empty() {
         let share = Ratio::new(&open.total, &cases.total);

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use super::path::Path;
 use super::{Traced, stuck};
 use crate::dice::Face;
-use crate::error::Error;
 use crate::exact::Ratio;
 use crate::lang::core::{EntryForm, Node, Op, Primitive, TestForm};
+use crate::lang::model::refusals::by_zero;
 use crate::lang::model::{Halt, Value, World};
 use crate::lang::syntax::tree::{Comparison, End, Function, Operator};
 
@@ -63,7 +63,7 @@ impl Path<'_> {
     }
 
     pub fn compare(&mut self, comparison: Comparison, a: &Value, b: &Value) -> Traced<bool> {
-        if matches!(comparison, Comparison::In | Comparison::NotIn) {
+        if comparison.is_membership() {
             let is_equal = |path: &mut Path, face| path.compare(Comparison::Equal, a, &Value::Plain(face));
             let found = self
                 .faces(b.clone())?
@@ -131,7 +131,7 @@ impl Path<'_> {
     fn quotient(&mut self, number: &Ratio, divisor: &Ratio) -> Traced<Ratio> {
         let sign = self.sign(divisor)?;
         if sign.is_eq() {
-            return Err(Error::bad_input("this can divide by zero").into());
+            return Err(by_zero().into());
         } else if divisor.is_number() {
             return self.floor(&(number / divisor));
         }

@@ -11,6 +11,7 @@ use super::until::Running;
 use super::{Break, Traced, stuck};
 use crate::error::{Error, Result};
 use crate::exact::{Letter, Ratio};
+use crate::lang::model::refusals::no_weight;
 use crate::symbolic::all_factors;
 
 const MOST_PATHS: usize = 50_000;
@@ -269,18 +270,21 @@ impl<'a> Path<'a> {
         let (tracer, mut possible) = (self.scope.tracer, Vec::new());
         for (place, weight) in weights.iter().enumerate() {
             let can_tell = |part| all_factors(part).1.into_iter().all(|it| tracer.is_whole_line(&it.0.into()));
-            let sign = match weight.is_number() || can_tell(weight.top()) && can_tell(weight.bottom()) {
-                true => self.sign(weight)?,
-                false => tracer.assume_weight(weight),
+            let sign = if weight.is_number() || can_tell(weight.top()) && can_tell(weight.bottom()) {
+                self.sign(weight)?
+            } else {
+                tracer.assume_weight(weight)
             };
             if sign.is_lt() {
                 return Err(Error::bad_input("a weight cannot be negative, but this one can be").into());
             }
-            possible.extend(sign.is_gt().then_some(place));
+            if sign.is_gt() {
+                possible.push(place);
+            }
         }
         let total: Ratio = weights.iter().cloned().sum();
         if possible.is_empty() || total.is_zero() {
-            return Err(Error::bad_input("the weights add up to 0, so nothing can come up").into());
+            return Err(no_weight().into());
         }
         let place = self.choose(|_| possible)?;
         self.weight = &self.weight * &weights[place] / total;

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 
 use super::dice::Held;
 use super::eval::handful;
-use super::law::binomial;
 use super::path::{Path, Spread};
 use super::{Traced, stuck};
+use crate::dice::count;
 use crate::dice::{Face, Reading};
 use crate::exact::Ratio;
 use crate::lang::core::Primitive;
@@ -82,7 +82,7 @@ impl Path<'_> {
         pool.ends[end] = &face + Ratio::whole(if end == 0 { 1 } else { -1 });
         pool.unseen -= alike;
         pool.taken[end].extend((0..alike).map(|_| face.clone()));
-        let ways = binomial(count as usize, alike as usize) * pool.sides().pow(pool.unseen as i64);
+        let ways = Ratio::binomial(count as usize, alike as usize) * pool.sides().pow(pool.unseen as i64);
         let rest = pool.pattern.as_ref().map_or(Ratio::ONE, |pattern| chance_of_pattern(pattern, &pool.sides()));
         self.weight = &self.weight * ways * rest / sides.pow(count as i64);
         Ok(())
@@ -130,7 +130,7 @@ impl Path<'_> {
             return Err(stuck("this needs every roll of an `until`"));
         }
         let members = dice.handful().as_known().cloned().expect("nothing is hidden on a path");
-        if members.iter().map(|member| member.1).sum::<u64>() > 100 * MOST_DICE {
+        if count(&members) > 100 * MOST_DICE {
             return Err(stuck("this looks at each of too many dice"));
         }
         Ok(members.into_iter().flat_map(|(face, copies)| (0..copies).map(move |_| face.clone())).collect())
@@ -178,7 +178,9 @@ impl Path<'_> {
             (Primitive::Keep(tests, wanted), _) => {
                 let mut kept = Vec::new();
                 for face in self.faces(operands[0].clone())? {
-                    kept.extend((self.passes(&face, tests, &mut operands[1..].iter())? == *wanted).then_some(face));
+                    if self.passes(&face, tests, &mut operands[1..].iter())? == *wanted {
+                        kept.push(face);
+                    }
                 }
                 Ok(handful(kept))
             }
@@ -197,7 +199,11 @@ impl Path<'_> {
             let mut own = Vec::new();
             for face in self.faces(dice.clone())? {
                 let (number, mut place, mut order) = (face.number()?, 0, Ordering::Greater);
-                while place < rising.len() && (order = self.sign(&(&number - &rising[place]))?, order.is_gt()).1 {
+                while place < rising.len() {
+                    order = self.sign(&(&number - &rising[place]))?;
+                    if order.is_le() {
+                        break;
+                    }
                     place += 1;
                 }
                 if order.is_ne() {
@@ -207,8 +213,8 @@ impl Path<'_> {
             }
             places.push(own);
         }
-        let (mut ranks, wants_gaps) =
-            (vec![1], matches!(primitive, Primitive::Function(Function::Read(Reading::LongestStraight))));
+        let mut ranks = vec![1];
+        let wants_gaps = matches!(primitive, Primitive::Function(Function::Read(Reading::LongestStraight)));
         for pair in rising.windows(2) {
             let is_next =
                 wants_gaps && self.sign(&(&pair[1] - &pair[0] - Ratio::ONE))?.is_eq() && self.is_whole(&pair[0])?;
@@ -217,7 +223,9 @@ impl Path<'_> {
         let rank = |number: &Ratio| {
             Face::Number(Ratio::whole(ranks[rising.iter().position(|it| it == number).expect("it has a place")]))
         };
-        operands.iter_mut().zip(&places).for_each(|(operand, own)| *operand = handful(own.iter().map(rank)));
+        for (operand, own) in operands.iter_mut().zip(&places) {
+            *operand = handful(own.iter().map(rank));
+        }
         let face = |rank: Face| {
             let place = ranks.iter().position(|&own| Face::Number(Ratio::whole(own)) == rank);
             Face::Number(place.map_or(Ratio::ZERO, |place| rising[place].clone()))
@@ -236,7 +244,8 @@ fn chance_of_pattern(pattern: &[u64], sides: &Ratio) -> Ratio {
     for (place, &size) in pattern.iter().enumerate() {
         dice += size as usize;
         let alike = pattern[..=place].iter().filter(|&&other| other == size).count() as u64;
-        chance = chance * binomial(dice, size as usize) * (sides - Ratio::from(place as u64)) / Ratio::from(alike);
+        chance =
+            chance * Ratio::binomial(dice, size as usize) * (sides - Ratio::from(place as u64)) / Ratio::from(alike);
     }
     chance / sides.pow(dice as i64)
 }

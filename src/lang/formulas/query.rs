@@ -1,7 +1,5 @@
 //! From a query to its rows: traces it, fills in the narrow regions that the methods leave, and checks the whole.
 
-use std::rc::Rc;
-
 use super::law::{Measure, allowed};
 use super::path::{Cell, Path, Scope};
 use super::pieces::piecewise;
@@ -11,9 +9,8 @@ use super::{Break, Traced};
 use crate::dice::Face;
 use crate::error::{Cause, Error, ErrorKind, Result, no_formula};
 use crate::exact::{Letter, Map, Odds, Ratio};
-use crate::lang::calls::Calls;
 use crate::lang::core::Node;
-use crate::lang::derive::{Derivation, with_chances};
+use crate::lang::derive::{agreement, fresh_calls};
 use crate::lang::infer::{Row, Rows, in_order};
 use crate::lang::interpret::Interpreter;
 use crate::lang::model::{Findings, Passage, Value};
@@ -35,8 +32,6 @@ type Table = Map<Face, Ratio>;
 pub struct Query<'a> {
     pub interpreter: &'a Interpreter<'a>,
     pub subject: &'a Node,
-    /// The program's symbols are the letters below this.
-    pub symbols: Letter,
 }
 
 /// What tracing has found.
@@ -55,40 +50,44 @@ impl Query<'_> {
             Err(error) if error.wants_numbers() => error,
             rows => return rows,
         };
-        let before = self.interpreter.symbols.alphabet().meanings[..self.symbols].to_vec();
+        let before = self.interpreter.symbols.alphabet().meanings[..self.symbols()].to_vec();
         let (derived, findings) = self.interpreter.journal.apart(|| self.derive(refusal));
         let Ok((rows, own)) = derived else {
-            self.interpreter.symbols.alphabet().meanings[..self.symbols].clone_from_slice(&before);
+            self.interpreter.symbols.alphabet().meanings[..self.symbols()].clone_from_slice(&before);
             return derived.map_err(|error| error.at(self.subject.span));
         };
         let (alphabet, journal) = (self.interpreter.symbols.alphabet().clone(), &self.interpreter.journal);
-        let is_symbol = |letter: &Letter| alphabet.name(*letter).is_some() && *letter >= self.symbols;
+        let is_symbol = |letter: &Letter| alphabet.name(*letter).is_some() && *letter >= self.symbols();
         let traced = Vec::from_iter((0..alphabet.meanings.len()).filter(is_symbol));
         // What is taken for granted about a die's letter says nothing about the symbols.
         let is_own =
             |it: &Proviso| !traced.iter().any(|&letter| it.over.is_empty() && alphabet.depends_on(&it.value, letter));
         let ((), findings) = journal.apart(|| {
             journal.enter(&own);
-            findings.provisos.into_iter().filter(is_own).for_each(|proviso| journal.assume(proviso));
+            for proviso in findings.provisos.into_iter().filter(is_own) {
+                journal.assume(proviso);
+            }
         });
         Ok((rows, findings))
     }
 
-    /// The same query, with a value for a symbol.
-    pub(super) fn with<T>(self, values: &[(Letter, Ratio)], work: impl FnOnce(Query) -> T) -> T {
+    /// The program's symbols are the letters below this.
+    fn symbols(self) -> Letter {
+        self.interpreter.symbols.letters
+    }
+
+    /// The same query, with values for some symbols.
+    pub fn with<T>(self, values: &[(Letter, Ratio)], work: impl FnOnce(Query) -> T) -> T {
         let outer = self.interpreter;
-        let mut inner = Interpreter::new(
-            outer.core,
-            outer.context,
-            Rc::new(Calls::new(outer.context, Rc::new(Derivation::default()))),
-        );
-        (inner.slots, inner.symbols) = (outer.slots.clone(), outer.symbols.clone());
-        for (slot, (symbol, value)) in
-            (0..outer.core.names.len()).flat_map(|slot| values.iter().map(move |it| (slot, it)))
-        {
-            let number =
-                inner.get(slot).as_number().and_then(|it| inner.symbols.alphabet().substitute(it, *symbol, value));
-            number.into_iter().for_each(|number| inner.set(slot, number.into()));
+        let inner = outer.afresh(fresh_calls(outer.context));
+        for slot in inner.slots.borrow_mut().iter_mut() {
+            for (symbol, value) in values {
+                if let Some(number) =
+                    slot.as_number().and_then(|it| inner.symbols.alphabet().substitute(it, *symbol, value))
+                {
+                    *slot = number.into();
+                }
+            }
         }
         let result = work(Query { interpreter: &inner, ..self });
         std::mem::swap(&mut *outer.symbols.alphabet(), &mut *inner.symbols.alphabet());
@@ -96,7 +95,7 @@ impl Query<'_> {
     }
 
     fn derive(self, refusal: Error) -> Result<(Rows, Findings)> {
-        let (found, has_sizes) = self.traced(&Region::all(self.symbols));
+        let (found, has_sizes) = self.traced(&Region::all(self.symbols()));
         // A symbol that is only compared need not be whole.
         let mut found = if has_sizes || found.as_ref().is_err_and(|it| !it.is_unanswerable()) {
             found?
@@ -112,7 +111,9 @@ impl Query<'_> {
             Vec::from_iter(found.cells.iter().map(|cell| (&cell.region, Ratio::whole(cell.value.is_ok().into()))));
         let answered = piecewise(&mut alphabet, &answered);
         let ((), findings) = journal.apart(|| {
-            range.iter().for_each(|form| journal.assume(Proviso::count(form.ratio())));
+            for form in &range {
+                journal.assume(Proviso::count(form.ratio()));
+            }
             journal.assume_nonzero(&answered);
             journal.tell(Passage::Derivation(found.passages.concat().into_iter().chain(checked).collect()));
         });
@@ -121,7 +122,7 @@ impl Query<'_> {
 
     /// And whether any symbol is a size.
     fn traced(self, region: &Region) -> (Result<Found>, bool) {
-        let tracer = Tracer::new(self.interpreter, self.symbols);
+        let tracer = Tracer::new(self.interpreter);
         let mut scope = Scope {
             tracer: &tracer,
             region: region.clone(),
@@ -146,8 +147,9 @@ impl Query<'_> {
                         region: cell.region.clone().simplified(),
                         value: cell.value.clone().and_then(table),
                     };
-                    let (passages, has_sizes, has_recurred) =
-                        (tracer.passages.take(), tracer.has_sizes.get(), tracer.has_recurred.get());
+                    let passages = tracer.passages.take();
+                    let has_sizes = tracer.has_sizes.get();
+                    let has_recurred = tracer.has_recurred.get();
                     return (
                         Ok(Found { cells: laws.iter().map(cell).collect(), passages, has_sizes, has_recurred }),
                         has_sizes,
@@ -196,7 +198,7 @@ impl Query<'_> {
     }
 
     fn counts(self) -> Vec<Letter> {
-        self.interpreter.symbols.alphabet().counts().filter(|&letter| letter < self.symbols).collect()
+        self.interpreter.symbols.alphabet().counts().filter(|&letter| letter < self.symbols()).collect()
     }
 
     /// Holds each cell against the numeric solver at its corners. One where that finds no answer loses its value.
@@ -227,18 +229,7 @@ impl Query<'_> {
             }
         }
         agreed.sort();
-        let together =
-            |parts: Vec<String>| if parts.len() == 1 { parts.concat() } else { format!("({})", parts.join(", ")) };
-        let names = together(
-            counts.iter().flat_map(|&letter| self.interpreter.symbols.alphabet().name(letter).cloned()).collect(),
-        );
-        let written = |point: &Vec<(Letter, Ratio)>| {
-            together(point.iter().map(|it| Face::Number(it.1.clone()).to_string()).collect())
-        };
-        let (named, more) =
-            (Vec::from_iter(agreed.iter().take(MOST_NAMED).map(written)).join(", "), agreed.len() > MOST_NAMED);
-        let text = format!("The numeric solver agrees at {names} = {named}{}.", if more { " and more" } else { "" });
-        Ok((!agreed.is_empty() && !counts.is_empty()).then(|| Step::say(text)))
+        Ok(agreement(&agreed, MOST_NAMED, &self.interpreter.symbols.alphabet()).filter(|_| !counts.is_empty()))
     }
 
     /// `None` if it has no value there.
@@ -249,8 +240,7 @@ impl Query<'_> {
             let (Some(chance), Some(face)) = (at(chance)?, with_numbers(face, &mut |it| at(it).ok()?)) else {
                 return Ok(None);
             };
-            let sum = there.entry(face.member()).or_insert(Ratio::ZERO);
-            *sum = &*sum + chance;
+            *there.entry(face.member()).or_default() += chance;
         }
         there.retain(|_, chance| !chance.is_zero());
         Ok(Some(there))
@@ -286,12 +276,8 @@ impl Query<'_> {
             !has_no_answer(error) && !is_beyond_a_wall
         };
         let is_wide = |failure: &&(&Region, &Error)| failure.0.strips().is_none();
-        match failures.iter().find(is_missed).or(failures
-            .iter()
-            .find(is_wide)
-            .or(failures.first())
-            .filter(|_| cells.is_empty()))
-        {
+        let widest = failures.iter().find(is_wide).or(failures.first()).filter(|_| cells.is_empty());
+        match failures.iter().find(is_missed).or(widest) {
             Some((_, error)) if error.wants_numbers() || has_no_answer(error) => Err((*error).clone()),
             Some((_, error)) => Err(no_formula(error.message())),
             None if cells.is_empty() || !found.has_sizes => Err(no_formula("this never comes to a result")),
@@ -311,9 +297,8 @@ impl Query<'_> {
         let is_numeric = cells.iter().flat_map(|cell| cell.1.keys()).any(|face| matches!(face, Face::Number(_)));
         let listed = |face: &Face| if is_numeric { face.member() } else { face.clone() };
         let faces = cells.iter().flat_map(|cell| cell.1.keys()).map(|face| (Row::Face(listed(face)), 1u64.into()));
-        let rows = Vec::from_iter(in_order(Odds::merged(faces)).outcomes().cloned());
-        let (mut rows, mut chances) = (rows, Vec::new());
-        if rows.iter().any(|row| matches!(row, Row::Face(face) if face.is_symbolic())) && cells.len() > 1 {
+        let (mut rows, mut chances) = (Vec::from_iter(in_order(Odds::merged(faces)).outcomes().cloned()), Vec::new());
+        if rows.iter().any(Row::is_symbolic) && cells.len() > 1 {
             return Err(no_formula("its outcomes are formulas, so ask for its mean, its variance or one comparison"));
         }
         // The first has the chance that the others leave.
@@ -323,7 +308,7 @@ impl Query<'_> {
                 |table: &Table| table.iter().filter(|it| Row::Face(listed(it.0)) == *row).map(|it| it.1.clone()).sum();
             chances.push(combined(cells.iter().map(|cell| chance(cell.1)).collect()));
         }
-        Ok(Rows::of(in_order(with_chances(&rows, &chances)), None))
+        Ok(Rows::of(in_order(Odds::with_rest(rows, chances)), None))
     }
 }
 
@@ -337,9 +322,8 @@ fn table(law: super::law::Law) -> Result<Table> {
         Measure::Chance(Value::Plain(face)) if !chance.is_zero() => Some((face, chance / &allowed)),
         _ => None,
     };
-    Some(law.into_iter().filter_map(row).collect())
-        .filter(|it: &Table| !it.is_empty())
-        .ok_or_else(|| Error::no_answer("this never stops"))
+    let table = Table::from_iter(law.into_iter().filter_map(row));
+    if table.is_empty() { Err(Error::no_answer("this never stops")) } else { Ok(table) }
 }
 
 fn with_numbers(face: &Face, change: &mut dyn FnMut(&Ratio) -> Option<Ratio>) -> Option<Face> {
@@ -372,7 +356,9 @@ fn hull(cells: &[(&Region, &Table)], counts: &[Letter]) -> Vec<Form> {
         let Some(bound) = least.map(|least| form.shifted(-least)) else { continue };
         let known =
             Region::all(0).with(&Vec::from_iter(bounds.iter().cloned().map(Fact::natural))).expect("they have letters");
-        bounds.extend((!known.implies(&Fact::natural(bound.clone()))).then_some(bound));
+        if !known.implies(&Fact::natural(bound.clone())) {
+            bounds.push(bound);
+        }
     }
     bounds
 }

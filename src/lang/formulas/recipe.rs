@@ -101,8 +101,11 @@ impl Scope<'_> {
         let scope = Scope { depth: self.depth + 1, recursion: Some(&recursion), ..self.clone() };
         let with_letter = |state: &Call| {
             let mut call = state.clone();
-            let own = place.and_then(|place| call.arguments.get_mut(place)).filter(|it| it.as_number().is_some());
-            own.into_iter().for_each(|own| *own = Ratio::letter(counter).into());
+            if let Some(own) =
+                place.and_then(|place| call.arguments.get_mut(place)).filter(|it| it.as_number().is_some())
+            {
+                *own = Ratio::letter(counter).into();
+            }
             call
         };
         let mut lists_numbers = true;

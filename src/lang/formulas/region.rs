@@ -83,7 +83,10 @@ impl Form {
     fn plus(&self, other: &Form) -> Form {
         let mut terms = [&self.terms[..], &other.terms].concat();
         terms.sort_unstable();
-        terms.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
+        terms.dedup_by(|next, kept| {
+            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
+            next.0 == kept.0
+        });
         terms.retain(|term| term.1 != 0);
         Form { terms, constant: self.constant + other.constant }
     }
@@ -91,7 +94,9 @@ impl Form {
     /// As it is natural for the same whole values, with no common factor.
     fn tightened(mut self) -> Form {
         let common = self.terms.iter().fold(0, |common, term| term.1.gcd(&common)).max(1);
-        self.terms.iter_mut().for_each(|term| term.1 /= common);
+        for term in &mut self.terms {
+            term.1 /= common;
+        }
         self.constant = self.constant.div_euclid(common);
         self
     }
@@ -103,7 +108,9 @@ impl Fact {
     }
 
     pub fn multiple(mut form: Form, of: i128) -> Fact {
-        form.terms.iter_mut().for_each(|term| term.1 = term.1.rem_euclid(of));
+        for term in &mut form.terms {
+            term.1 = term.1.rem_euclid(of);
+        }
         form.terms.retain(|term| term.1 != 0);
         form.constant = form.constant.rem_euclid(of);
         Fact::Multiple(form, of)

@@ -1,5 +1,5 @@
 //! Solves a system. The recurrence of its stretch has a general solution with free constants, and the equations at the walls
-//! fix those. The process is taken to stop, so that any solution is the only one.
+//! fix those. If they leave a value open, there are states that the process never leaves.
 
 use indexmap::IndexSet;
 
@@ -7,8 +7,9 @@ use super::law::{Law, Laws};
 use super::path::{Path, Scope};
 use super::system::{Function, State, System};
 use super::walls::{Layout, Point, Surveyor};
-use super::{Traced, stuck};
+use super::{Break, Traced, stuck};
 use crate::chain::Components;
+use crate::error::Error;
 use crate::exact::{Letter, Map, Ratio, solve_rows};
 use crate::symbolic::{Meaning, Recurrence, Step, Style};
 
@@ -116,7 +117,9 @@ impl<'s, 'a> Solver<'s, 'a> {
                 let counter =
                     if index.mentions(self.index) { tracer.letter("i", self.path.scope.depth) } else { self.index };
                 let renamed = |part: &Ratio| tracer.substitute(&self.known(part)?, self.index, &Ratio::letter(counter));
-                let (factor, addend, initial) = (renamed(factor)?, renamed(addend)?, self.known(initial)?);
+                let factor = renamed(factor)?;
+                let addend = renamed(addend)?;
+                let initial = self.known(initial)?;
                 let known = Recurrence { counter, factor, addend, base: base.clone(), initial };
                 Ok(tracer.alphabet().solve(&known, index, &|it| self.path.scope.region.is_natural(it), steps))
             }
@@ -135,9 +138,10 @@ impl<'s, 'a> Solver<'s, 'a> {
             moved.push((
                 letter,
                 stand_in.clone(),
-                match self.general.contains_key(&other) {
-                    true => self.at(other, &index, &mut Vec::new())?,
-                    false => Ratio::letter(self.letter(&(other, index))),
+                if self.general.contains_key(&other) {
+                    self.at(other, &index, &mut Vec::new())?
+                } else {
+                    Ratio::letter(self.letter(&(other, index)))
                 },
             ));
         }
@@ -155,6 +159,7 @@ impl<'s, 'a> Solver<'s, 'a> {
         let rules =
             inner.map(|&function| Ok((function, self.rule(function)?))).collect::<Traced<Map<usize, Ratio>>>()?;
         let (mut unknowns, characteristic) = self.solve_rules(&rules)?;
+        let constants = unknowns.len();
 
         let mut zeros = Vec::new();
         for (point, equation) in self.layout.equations.iter().filter(|it| group.contains(&it.0.0)) {
@@ -162,7 +167,9 @@ impl<'s, 'a> Solver<'s, 'a> {
             zeros.push(Ratio::letter(self.letter(point)) - self.known(equation)?);
         }
         for point in self.layout.ties.iter().filter(|point| group.contains(&point.0)) {
-            unknowns.extend((!self.layout.equations.contains_key(point)).then(|| self.letter(point)));
+            if !self.layout.equations.contains_key(point) {
+                unknowns.push(self.letter(point));
+            }
             zeros
                 .push(Ratio::letter(self.letter(point)) - self.at(point.0, &self.index_of(&point.1), &mut Vec::new())?);
         }
@@ -173,10 +180,16 @@ impl<'s, 'a> Solver<'s, 'a> {
             Ok(row)
         };
         let rows = zeros.iter().map(row).collect::<Traced<_>>()?;
-        let Some(values) = solve_rows(rows, unknowns.len(), &Ratio::ZERO, &|| context.check())? else {
+        let open = tracer.alphabet().fresh();
+        let Some(values) = solve_rows(rows, unknowns.len(), &Ratio::letter(open), &|| context.check())? else {
             return Ok(false);
         };
-        self.values.extend(unknowns.into_iter().zip(values));
+        if values[constants..].iter().any(|value| value.mentions(open)) {
+            return Err(Break::Fail(Error::no_answer("this may never stop")));
+        }
+        for (unknown, value) in unknowns.into_iter().zip(values) {
+            self.values.push((unknown, value.substitute(open, &Ratio::ZERO).expect("it is linear in that")));
+        }
         if tracer.is_told(&self.path.scope) {
             self.explain(group, &rules, characteristic, wanted)?;
         }
@@ -227,8 +240,10 @@ impl<'s, 'a> Solver<'s, 'a> {
     ) -> Traced<Option<(Vec<Letter>, Option<Ratio>)>> {
         let (tracer, context) = (self.path.scope.tracer, self.path.scope.tracer.interpreter.context);
         let letter = tracer.letter("z", 0);
-        let (z, mut alphabet, mut constants, mut rows) =
-            (Ratio::letter(letter), tracer.alphabet(), Vec::new(), Vec::new());
+        let z = Ratio::letter(letter);
+        let mut alphabet = tracer.alphabet();
+        let mut constants = Vec::new();
+        let mut rows = Vec::new();
         for (place, (terms, rest)) in equations.iter().enumerate() {
             let is_constant = terms.iter().all(|term| !alphabet.depends_on(&term.factor, self.index));
             let Some(mut known) = alphabet.generating_function(rest, self.index, letter).filter(|_| is_constant) else {
@@ -236,11 +251,13 @@ impl<'s, 'a> Solver<'s, 'a> {
             };
             let mut row = vec![Ratio::ZERO; equations.len()];
             row[place] = Ratio::ONE;
-            terms.iter().for_each(|term| row[term.function] = &row[term.function] - &term.factor * z.pow(-term.step));
+            for term in terms {
+                row[term.function] = &row[term.function] - &term.factor * z.pow(-term.step);
+            }
             let powers = || terms.iter().map(|term| -term.step).chain([0]);
             for power in powers().min().unwrap_or(0)..powers().max().unwrap_or(0) {
                 constants.push(alphabet.fresh());
-                known = known + Ratio::letter(constants[constants.len() - 1]) * z.pow(power);
+                known += Ratio::letter(constants[constants.len() - 1]) * z.pow(power);
             }
             rows.push([row, vec![known]].concat());
         }
@@ -280,11 +297,11 @@ impl<'s, 'a> Solver<'s, 'a> {
         }
         let (j, k) = (Ratio::letter(self.index), Ratio::letter(self.system.counter));
         let text = |formula: &Ratio| tracer.alphabet().print(formula, Style::Ascii);
-        let (has_counter, zero) =
-            (!rules.is_empty() || self.layout.equations.keys().any(|it| !it.1.is_zero()), Ratio::ZERO);
+        let has_counter = !rules.is_empty() || self.layout.equations.keys().any(|it| !it.1.is_zero());
+        let zero = Ratio::ZERO;
         for &function in group.iter().take(MOST_SHOWN) {
-            let (Function { state, measure, .. }, place) =
-                (&self.system.functions[function], if has_counter { &j } else { &zero });
+            let Function { state, measure, .. } = &self.system.functions[function];
+            let place = if has_counter { &j } else { &zero };
             let unknown = text(&Ratio::letter(self.letter(&(function, place.clone()))));
             let State { subject, condition, .. } = &self.system.states[*state];
             steps.push(Step::say(format!("Let {unknown} be {}{condition}.", measure.of(subject))));
@@ -292,7 +309,9 @@ impl<'s, 'a> Solver<'s, 'a> {
         let mut names = Vec::from_iter(
             (!self.system.meaning.is_empty()).then(|| format!("{} is {}", text(&k), self.system.meaning)),
         );
-        names.extend((j != k).then(|| format!("{} = {}", text(&j), text(&self.index_of(&k)))));
+        if j != k {
+            names.push(format!("{} = {}", text(&j), text(&self.index_of(&k))));
+        }
         steps.push(Step::say(if names.is_empty() {
             "One step gives:".into()
         } else {
@@ -305,9 +324,12 @@ impl<'s, 'a> Solver<'s, 'a> {
             steps.push(show("", &(*function, j.clone()), &rule.with(&fixed).expect("letters make nothing zero")));
         }
         for (point, equation) in self.layout.equations.iter().filter(|it| group.contains(&it.0.0)).take(MOST_SHOWN) {
-            let value = |(letter, other): (Letter, Point)| match group.contains(&other.0) {
-                true => Ok((letter, Ratio::letter(self.letter(&at_index(&other))))),
-                false => Ok((letter, self.known(&Ratio::letter(letter))?)),
+            let value = |(letter, other): (Letter, Point)| {
+                if group.contains(&other.0) {
+                    Ok((letter, Ratio::letter(self.letter(&at_index(&other)))))
+                } else {
+                    Ok((letter, self.known(&Ratio::letter(letter))?))
+                }
             };
             let values = self.path.points_in(equation).into_iter().map(value).collect::<Traced<Vec<_>>>()?;
             steps.push(show("", &at_index(point), &equation.with(&values).unwrap_or(Ratio::ZERO)));
@@ -345,10 +367,10 @@ struct Term {
     factor: Ratio,
 }
 
-fn not_linear() -> super::Break {
+fn not_linear() -> Break {
     stuck("this does not depend linearly on itself")
 }
 
-fn varying() -> super::Break {
+fn varying() -> Break {
     stuck("this counter's chances change as it moves, and it does not just move by one towards a wall")
 }

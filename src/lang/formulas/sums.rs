@@ -3,7 +3,7 @@
 
 use num_integer::Integer;
 
-use super::law::{Law, Laws, add, binomial, of_copies};
+use super::law::{Law, Laws, of_copies};
 use super::path::{Path, Scope, Spread};
 use super::region::{Fact, Form, Region};
 use super::{Break, Traced, stuck};
@@ -24,7 +24,9 @@ impl Pieces {
     pub fn add(&mut self, letters: Letters, region: Region, more: Result<Law>) {
         let sum = self.0.entry((letters, region, more.is_ok())).or_insert_with(|| more.clone().map(|_| Law::default()));
         if let (Ok(sum), Ok(more)) = (sum, more) {
-            more.into_iter().for_each(|(measure, term)| add(sum, measure, term));
+            for (measure, term) in more {
+                *sum.entry(measure).or_default() += term;
+            }
         }
     }
 
@@ -53,7 +55,9 @@ impl Pieces {
             for ((_, region, _), law) in &self.0 {
                 if path.meets(region)? {
                     let law = law.as_ref().map_err(|error| Break::Fail(error.clone()))?;
-                    law.iter().for_each(|(measure, term)| add(&mut sum, measure.clone(), term.clone()));
+                    for (measure, term) in law {
+                        *sum.entry(measure.clone()).or_default() += term.clone();
+                    }
                 }
             }
             Ok(sum)
@@ -71,10 +75,9 @@ impl Pieces {
         let spreads: Map<_, ()> = shown.iter().flat_map(|it| &it.0.0).map(|letter| (letter, ())).collect();
         let name = |letter: &Letter| alphabet.print(&Ratio::letter(*letter), Style::Ascii);
         let dice = Vec::from_iter(spreads.keys().filter(|it| it.1 == Spread::Even).map(|it| name(&it.0)));
-        steps.extend(
-            (!dice.is_empty())
-                .then(|| Step::say(format!("Let {} run through the faces that are looked at.", dice.join(", ")))),
-        );
+        if !dice.is_empty() {
+            steps.push(Step::say(format!("Let {} run through the faces that are looked at.", dice.join(", "))));
+        }
         for (letter, spread) in spreads.keys() {
             if let Spread::Binomial { tries, chance } = spread {
                 let [tries, chance] = [tries, chance].map(|it| alphabet.print(it, Style::Ascii));
@@ -206,7 +209,7 @@ impl Path<'_> {
 fn upto(coefficients: &[Ratio], x: &Ratio) -> Ratio {
     let mut sums: Vec<Ratio> = Vec::new();
     for power in 0..coefficients.len() {
-        let lower: Ratio = sums.iter().enumerate().map(|(own, sum)| binomial(power + 1, own) * sum).sum();
+        let lower: Ratio = sums.iter().enumerate().map(|(own, sum)| Ratio::binomial(power + 1, own) * sum).sum();
         sums.push((x.pow(power as i64 + 1) - lower) / Ratio::from(power as u64 + 1));
     }
     coefficients.iter().zip(sums).map(|(coefficient, sum)| coefficient * sum).sum()

@@ -60,12 +60,14 @@ impl<S: Clone + Eq + Hash> Unknowns<S> {
             return Err(stuck("this has more than one counter, or too many states beside it"));
         }
         let (measures, mut law) = (self.measures.borrow(), Law::default());
-        // The process is taken to stop, so the last chance is what the others leave.
+        // The process is taken to stop, so the last chance is what the others leave. A lone one stays an unknown, since
+        // only its equations can show that the process does stop.
         let is_chance = |measure: &&Measure| !matches!(measure, Measure::Power(1..));
         let last = measures
             .keys()
             .filter(is_chance)
-            .min_by_key(|it| (**it != Measure::Power(0), **it == Measure::Chance(true.into())));
+            .min_by_key(|it| (**it != Measure::Power(0), **it == Measure::Chance(true.into())))
+            .filter(|_| measures.len() > 1);
         for (measure, &degree) in measures.iter().filter(|it| Some(it.0) != last) {
             let mut sum = Ratio::ZERO;
             for powers in powers_up_to(degree, totals) {
@@ -73,7 +75,7 @@ impl<S: Clone + Eq + Hash> Unknowns<S> {
                     totals.iter().zip(&powers).flat_map(|(it, &power)| Some(it.as_ref()?.pow(power as i64))).product();
                 let function =
                     self.functions.borrow_mut().insert_full(Function { state, measure: measure.clone(), powers }).0;
-                sum = sum + tracer.alphabet().atom(Meaning::Function(function, place.clone())) * product;
+                sum += tracer.alphabet().atom(Meaning::Function(function, place.clone())) * product;
             }
             law.insert(measure.clone(), sum);
         }
@@ -93,7 +95,9 @@ impl<S: Clone + Eq + Hash> Unknowns<S> {
         while let Some(state) = { self.states.borrow().get_index(steps.len()).cloned() } {
             let laws = step(&state)?;
             for (measure, term) in laws.iter().flat_map(|cell| cell.value.iter().flatten()) {
-                totals.iter().try_for_each(|&total| tracer.in_powers_of(term, total).map(drop))?;
+                for &total in totals {
+                    tracer.in_powers_of(term, total)?;
+                }
                 let degree =
                     term.top().by_powers_of(totals).keys().map(|powers| powers.iter().sum()).max().unwrap_or(0);
                 let most = measures.entry(measure.clone()).or_insert(0);

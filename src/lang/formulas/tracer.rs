@@ -9,11 +9,11 @@ use super::path::Scope;
 use super::region::{Form, Region};
 use super::{Break, Traced, stuck};
 use crate::dice::Face;
-use crate::error::Error;
 use crate::exact::{Letter, Ratio};
 use crate::lang::core::{Node, Op, Want};
 use crate::lang::interpret::Interpreter;
 use crate::lang::model::Value;
+use crate::lang::model::refusals::by_zero;
 use crate::symbolic::{Alphabet, Meaning, Proviso, Step};
 
 /// The means of powers up to this are followed.
@@ -26,8 +26,7 @@ type NodeAt = (usize, Want, Vec<Value>);
 
 pub struct Tracer<'a> {
     pub interpreter: &'a Interpreter<'a>,
-    /// The program's symbols are the letters below this.
-    symbols: Letter,
+
     /// The highest power whose mean is followed.
     pub order: Cell<usize>,
     /// The `until`s, the rolls of a symbol's number of dice, and the comparisons with a symbol that have been in the way.
@@ -55,11 +54,10 @@ struct Key {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>, symbols: Letter) -> Tracer<'a> {
+    pub fn new(interpreter: &'a Interpreter<'a>) -> Tracer<'a> {
         let (sites, wholes, interpreted, known, letters, passages, has_sizes, has_recurred) = Default::default();
         Tracer {
             interpreter,
-            symbols,
             order: 1.into(),
             sites,
             wholes,
@@ -92,7 +90,9 @@ impl<'a> Tracer<'a> {
         let plain = if kind == "x" { vec![] } else { vec![kind, "i", "l"] };
         let mut names = plain.into_iter().map(String::from).chain((1..).map(|number| format!("{kind}{number}")));
         let taken = |name: &String| {
-            (0..self.symbols).chain(letters.values().copied()).any(|it| alphabet.name(it) == Some(name))
+            (0..self.interpreter.symbols.letters)
+                .chain(letters.values().copied())
+                .any(|it| alphabet.name(it) == Some(name))
         };
         let name = names.find(|name| !taken(name)).expect("there are endlessly many names");
         *letters.entry((kind, number)).or_insert(alphabet.letter(Meaning::Symbol { name, whole: true }))
@@ -121,7 +121,7 @@ impl<'a> Tracer<'a> {
 
     pub fn substitute(&self, number: &Ratio, letter: Letter, value: &Ratio) -> Traced<Ratio> {
         let substituted = self.alphabet().substitute(number, letter, value);
-        Ok(substituted.ok_or_else(|| Error::bad_input("this can divide by zero"))?)
+        Ok(substituted.ok_or_else(by_zero)?)
     }
 
     pub fn in_powers_of(&self, number: &Ratio, letter: Letter) -> Traced<Vec<Ratio>> {
@@ -163,7 +163,9 @@ impl<'a> Tracer<'a> {
     pub fn sites_in<'n>(&self, node: &'n Node) -> Vec<&'n Node> {
         let (mut sites, mut open) = (Vec::new(), vec![node]);
         while let Some(node) = open.pop() {
-            sites.extend(self.sites.borrow().contains(&node.id).then_some(node));
+            if self.sites.borrow().contains(&node.id) {
+                sites.push(node);
+            }
             open.extend(&node.parts[node.once()]);
         }
         sites

@@ -9,7 +9,6 @@ use super::region::{Fact, Form, Region};
 use super::tracer::Tracer;
 use super::until::Filter;
 use super::{Break, Traced, stuck};
-use crate::dice::Face;
 use crate::exact::{Letter, Ratio};
 use crate::lang::model::Value;
 
@@ -161,7 +160,10 @@ impl Trackers {
                 Role::Counter if path.letters.iter().any(|letter| value.mentions(letter.0)) => {
                     return Err(stuck("this counter may move by any amount"));
                 }
-                Role::Counter => (counter = value.clone(), Memory::Counted).1,
+                Role::Counter => {
+                    counter = value.clone();
+                    Memory::Counted
+                }
                 Role::Listed if grows && !self.has_counter() => return Err(self.recast(place, Role::Counter)),
                 Role::Total { cap, modulus } if cap.map_or(Ok(true), |cap| is_over(path, cap))? => {
                     let modulus = Ratio::from(modulus as u64);
@@ -240,7 +242,7 @@ impl Trackers {
 
     pub fn written(&self, state: &[Memory]) -> String {
         let part = |(tracker, memory): (&Tracker, &Memory)| match (memory, tracker.role) {
-            (Memory::Exactly(value), _) => Some(format!("{} is {}", tracker.name(), Face::Number(value.clone()))),
+            (Memory::Exactly(value), _) => Some(format!("{} is {value}", tracker.name())),
             (Memory::Large(remainder), Role::Total { modulus: modulus @ 2.., .. }) => {
                 Some(format!("{} is {remainder} modulo {modulus}", tracker.name()))
             }

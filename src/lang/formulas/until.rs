@@ -7,7 +7,7 @@ use super::classes::{Classes, Novelty};
 use super::dice::Held;
 use super::law::Laws;
 use super::path::{Path, Scope};
-use super::region::{Fact, Form};
+use super::region::Fact;
 use super::system::{State, System, Unknowns};
 use super::trackers::{Memory, Reading, Role, Trackers};
 use super::{Break, Traced, stuck};
@@ -41,7 +41,9 @@ pub struct Running<'a> {
 impl Scope<'_> {
     /// The laws of a node that has this `until` in it.
     pub fn by_rolls(&self, node: &Node, until: &Node) -> Traced<Laws> {
-        let (tracer, trackers, classes) = (self.tracer, RefCell::new(Trackers::new(self)), RefCell::default());
+        let tracer = self.tracer;
+        let trackers = RefCell::new(Trackers::new(self));
+        let classes = RefCell::default();
         let mut unknowns = Unknowns::new();
         for _ in 0..MOST_ATTEMPTS {
             let (totals, counter) = (trackers.borrow().totals(), trackers.borrow().counter);
@@ -125,7 +127,9 @@ impl Path<'_> {
         let tracer = self.scope.tracer;
         tracer.has_sizes.set(true);
         let Some(running) = self.scope.running.filter(|running| running.site == node.id) else {
-            tracer.sites.borrow_mut().extend((node.parts[0].function() != Some(Function::Deal)).then_some(node.id));
+            if node.parts[0].function() != Some(Function::Deal) {
+                tracer.sites.borrow_mut().insert(node.id);
+            }
             return Err(stuck("these rolls cannot be followed with a symbol in them"));
         };
         if self.weight != Ratio::ONE || !self.letters.is_empty() || running.rolled.borrow().is_some() {
@@ -245,15 +249,12 @@ impl Path<'_> {
         let is_pair = |last: &Node, previous: &Node| {
             let is_last =
                 |it: &Node| it.function() == Some(Function::Last) && it.parts.len() == 1 && it.free == previous.free;
-            matches!(
-                (&last.op, &previous.op),
-                (Op::Primitive(Primitive::Total), Op::Primitive(Primitive::PreviousTotal))
-            ) && is_last(&last.parts[0])
+            matches!(previous.op, Op::Primitive(Primitive::PreviousTotal)) && last.totalled().is_some_and(is_last)
         };
         if !is_pair(&node.parts[0], &node.parts[1]) && !is_pair(&node.parts[1], &node.parts[0]) {
             return Ok(None);
         }
-        let (form, _): (Form, _) = self.form(&(self.streak(running)? - Ratio::whole(2)))?;
+        let (form, _) = self.form(&(self.streak(running)? - Ratio::whole(2)))?;
         Ok(Some(self.holds(&Fact::natural(form))? == (*comparison == Comparison::Equal)))
     }
 }

@@ -190,14 +190,14 @@ impl<'s, 'a> Surveyor<'s, 'a> {
             let Some(zeros) = zero.filter(|_| is_constant) else { return Ok(None) };
             rows.extend(zeros.iter().flat_map(|zero| zero.linear_in(&unknowns)));
         }
-        rows.iter_mut().for_each(|row| row[unknowns.len()] = -&row[unknowns.len()]);
+        for row in &mut rows {
+            row[unknowns.len()] = -&row[unknowns.len()];
+        }
         // With more than one solution it never stops.
-        let solution =
-            |open: Ratio| solve_rows(rows.clone(), unknowns.len(), &open, &|| tracer.interpreter.context.check());
-        let (values, others) = (solution(Ratio::ZERO)?, solution(Ratio::ONE)?);
-        Ok(values
-            .filter(|values| Some(values) == others.as_ref())
-            .map(|values| Ratio::polynomial(&values[..terms], &Ratio::letter(k))))
+        let open = tracer.alphabet().fresh();
+        let values = solve_rows(rows, unknowns.len(), &Ratio::letter(open), &|| tracer.interpreter.context.check())?;
+        let only = values.filter(|values| values.iter().all(|value| !value.mentions(open)));
+        Ok(only.map(|values| Ratio::polynomial(&values[..terms], &Ratio::letter(k))))
     }
 
     /// In the counter.
@@ -223,8 +223,8 @@ impl<'s, 'a> Surveyor<'s, 'a> {
     fn stretch_around(&mut self, place: &Ratio) -> Traced<[Option<Ratio>; 2]> {
         let mut ends: [Option<Ratio>; 2] = [None, None];
         for Wall { base, least, most } in self.walls.clone() {
-            let (above, below) =
-                (&base + Ratio::whole(most + self.margin), base + Ratio::whole(least - 1 - self.margin));
+            let above = &base + Ratio::whole(most + self.margin);
+            let below = base + Ratio::whole(least - 1 - self.margin);
             let (side, end) = match self.path.is_natural(&(place - &above))? {
                 true => (0, above),
                 false if self.path.is_natural(&(&below - place))? => (1, below),
@@ -282,7 +282,9 @@ impl<'s, 'a> Surveyor<'s, 'a> {
                 {
                     break;
                 }
-                self.layout.ends.iter_mut().for_each(|ends| ends[side] = Some(place.clone()));
+                if let Some(ends) = &mut self.layout.ends {
+                    ends[side] = Some(place.clone());
+                }
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::Inference;
 use crate::chain::{Class, Line, Machine, Next, Split, limit};
 use crate::error::{Error, Result};
-use crate::exact::{Odds, Ratio, Weight, counting::binomial};
+use crate::exact::{Odds, Ratio};
 use crate::lang::model::{Branching, Flow, Question, Reply, World};
 use crate::remedy::Remedy;
 
@@ -39,7 +39,7 @@ impl Inference<'_> {
             if agrees(total, world) {
                 (sum, mass) = (sum + &term, mass + chance);
             }
-            below = below + term;
+            below += term;
         }
         if let Some((_, chance)) = table.chances().find(|(class, _)| **class == Class::Above && agrees(&top, world)) {
             (sum, mass) = (sum + self.moment(branching, power)? - below, mass + chance);
@@ -60,10 +60,10 @@ impl Inference<'_> {
                         let own = |power: usize| {
                             moments.get(power).map_or(Ratio::ZERO, |it| factor.pow(power as i64) * &it[*call])
                         };
-                        sums = (0..=power).map(|power| power_of_sum(&sums, &own, power)).collect::<Result<_>>()?;
+                        sums = (0..=power).map(|power| power_of_sum(&sums, &own, power)).collect();
                         mean.terms.push((*call, chance * factor.pow(power as i64)));
                     }
-                    mean.constant = mean.constant + chance * &sums[power];
+                    mean.constant += chance * &sums[power];
                 }
                 lines.push(mean);
             }
@@ -124,9 +124,8 @@ impl Inference<'_> {
 }
 
 /// The mean of a power of the sum of two independent numbers, from those of their own powers.
-fn power_of_sum(first: &[Ratio], second: &dyn Fn(usize) -> Ratio, power: usize) -> Result<Ratio> {
-    let ways = |own: usize| binomial(power as u128, own as u128).map(|ways| Ratio::from(Weight::from(ways)));
-    (0..=power).map(|own| Ok(ways(own)? * &first[own] * second(power - own))).sum()
+fn power_of_sum(first: &[Ratio], second: &dyn Fn(usize) -> Ratio, power: usize) -> Ratio {
+    (0..=power).map(|own| Ratio::binomial(power, own) * &first[own] * second(power - own)).sum()
 }
 
 fn agrees(total: &Ratio, world: &World) -> bool {

@@ -37,7 +37,7 @@ impl Footprint for Table {
 }
 
 impl Inference<'_> {
-    pub(super) fn decide(&self, question: &Question, world: &World) -> Flow<Odds<Reply>> {
+    pub fn decide(&self, question: &Question, world: &World) -> Flow<Odds<Reply>> {
         let (world, numbers) = world.select(&world.tied_to(question.sources()), 0);
         let question = question.renumbered(&|source| numbers[source]);
         if let Question::Observation(observation) = &question {
@@ -142,7 +142,9 @@ impl Inference<'_> {
         let columns: Vec<&Form> = forms.iter().chain(splits.iter().rev().map(|fact| fact.0)).collect();
         let mut own: Vec<Vec<Share>> = vec![vec![Share::new(); columns.len()]; world.len()];
         for (column, form) in columns.iter().enumerate() {
-            form.iter().for_each(|(it, factor)| own[it.source][column].push((it.quantity.clone(), factor.clone())));
+            for (it, factor) in *form {
+                own[it.source][column].push((it.quantity.clone(), factor.clone()));
+            }
         }
         let mut parts = Vec::new();
         for (source, columns) in own.iter().enumerate() {
@@ -231,7 +233,9 @@ impl Inference<'_> {
     }
 
     pub(super) fn split(&self, parts: &[&Machine], how: &Split) -> Flow<(Machine, Vec<(Class, usize)>)> {
-        parts.iter().try_for_each(|part| numeric(part))?;
+        for part in parts {
+            numeric(part)?;
+        }
         Ok(split(parts, how, self.context)?)
     }
 

@@ -6,7 +6,8 @@ use super::Inference;
 use crate::chain::{Edge, Explored, Machine, Next};
 use crate::error::Result;
 use crate::exact::{Map, Ratio};
-use crate::lang::model::{Passage, may_never_stop};
+use crate::lang::model::Passage;
+use crate::lang::model::refusals::may_never_stop;
 use crate::symbolic::{Alphabet, Step, Style};
 
 /// Equations are written out for up to so many states, and steps between them.
@@ -28,7 +29,9 @@ impl Inference<'_> {
         let (mut count, mut equations) = (states.len(), Vec::new());
         if count <= MOST_EXPLAINED && states.iter().flatten().count() <= FEW_EDGES {
             let mut names: Vec<String> = (0..count).map(|state| format!("[step {state}]")).collect();
-            chain.states.iter().for_each(|(state, &number)| names[number] = state_name(state));
+            for (state, &number) in &chain.states {
+                names[number] = state_name(state);
+            }
             let exits: Vec<String> = chain.exits.iter().map(exit_name).collect();
             for (edges, name) in states.iter().zip(&names) {
                 let alphabet = self.symbols.alphabet();
@@ -77,8 +80,7 @@ fn equation(edges: &[Edge], own: &str, [states, exits]: [&[String]; 2], alphabet
         if let Some(gain) = edge.effect.first().filter(|gain| !gain.is_zero()) {
             name = format!("({} + {name})", alphabet.print(gain, style));
         }
-        let chance = terms.entry(name).or_insert(Ratio::ZERO);
-        *chance = &*chance + &edge.chance;
+        *terms.entry(name).or_default() += &edge.chance;
     }
     let terms: Vec<(Ratio, String)> = terms.into_iter().map(|(name, chance)| (chance, name)).collect();
     format!("{} = {}", style.name(own), alphabet.print_combination(&terms, style))

@@ -80,7 +80,9 @@ impl Inference<'_> {
             by_face = averaged(&by_face).unwrap_or(by_face);
         }
         let mut classes: Map<Variants, (Option<Face>, u64)> = Map::default();
-        by_face.into_iter().for_each(|(face, variants)| classes.entry(variants).or_insert((face, 0)).1 += 1);
+        for (face, variants) in by_face {
+            classes.entry(variants).or_insert((face, 0)).1 += 1;
+        }
         Ok(classes.into_iter().map(|(variants, (example, faces))| FaceClass { example, faces, variants }).collect())
     }
 
@@ -167,7 +169,7 @@ fn averaged(by_face: &ByFace) -> Option<ByFace> {
         faces.push(face);
         for (sum, reward) in sums.iter_mut().flatten().zip(variants.iter().flat_map(|variant| &variant.0.rewards)) {
             let Reward::Fixed(gains) = reward else { return None };
-            *sum = &*sum + &gains[0];
+            *sum += &gains[0];
         }
     }
     let mut averaged = ByFace::default();

@@ -1,9 +1,10 @@
 //! The dice of a handful that holds runs, where there are finitely many that matter.
 
 use super::Inference;
+use crate::dice::count;
 use crate::dice::{Face, Hand, Members, Test, gather};
 use crate::error::Error;
-use crate::lang::model::{Amount, Flow, Handful, Measure, Quantity, RunReading, Tally, View, World, count};
+use crate::lang::model::{Amount, Flow, Handful, Measure, Quantity, RunReading, Tally, View, World};
 use crate::remedy::Remedy;
 
 impl Inference<'_> {

@@ -3,8 +3,9 @@
 use super::Inference;
 use super::decide::only_moments;
 use crate::chain::Machine;
-use crate::error::{Error, Result};
-use crate::exact::{Mass, Odds, Ratio};
+use crate::error::Result;
+use crate::exact::{Mass, Ratio};
+use crate::lang::model::refusals::never_holds;
 use crate::lang::model::{Amount, Cases, Flow, Journal, Passage, Source, Summary, Unknown, Value, World, by_parts};
 
 /// Just the cases that `given` allows.
@@ -12,14 +13,11 @@ pub fn accepted(cases: Cases, journal: &Journal) -> Result<Cases> {
     if cases.outcomes().all(|case| case.value != Value::Rejected) {
         return Ok(cases);
     }
-    let all = cases.total;
-    let cases = Odds::distinct(cases.rows.into_iter().filter(|row| row.0.value != Value::Rejected));
-    if cases.total.is_zero() {
-        return Err(Error::no_answer("the condition after `given` never holds"));
+    let (cases, chance) = cases.only_where(|case| case.value != Value::Rejected);
+    if chance.is_zero() {
+        return Err(never_holds());
     }
-    if cases.total.last_letter().is_some() {
-        journal.assume_nonzero(&Ratio::new(&cases.total, &all));
-    }
+    journal.assume_nonzero(&chance);
     Ok(cases.simplified())
 }
 
@@ -75,7 +73,7 @@ impl Inference<'_> {
                     _ => factors.extend(vec![Amount::of(*source, quantity.clone()); alike.len()]),
                 }
             }
-            mean = mean + term * &self.means(&factors, world)?[(1 << factors.len()) - 1];
+            mean += term * &self.means(&factors, world)?[(1 << factors.len()) - 1];
         }
         Ok(mean)
     }

@@ -61,8 +61,6 @@ impl Inference<'_> {
             Class::Exactly(total) => Face::Number(total),
             Class::Above => Face::Number(beyond(high, 1)),
         });
-        let mut faces = Odds::in_proportion(faces, &machine.masses(self.context)?);
-        faces.rows.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(faces)
+        Ok(Odds::in_proportion(faces, &machine.masses(self.context)?).sorted())
     }
 }

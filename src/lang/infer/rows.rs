@@ -52,6 +52,14 @@ impl Rows {
 }
 
 impl Row {
+    pub fn number(&self) -> Option<&Ratio> {
+        if let Row::Face(Face::Number(number)) = self { Some(number) } else { None }
+    }
+
+    pub fn is_symbolic(&self) -> bool {
+        matches!(self, Row::Face(face) if face.is_symbolic())
+    }
+
     pub fn of_tail(tail: &Tail) -> impl Iterator<Item = Row> {
         let (last, others) = tail.totals.split_last().expect("a tail has rows");
         others.iter().map(|total| Row::Face(Face::Number(total.clone()))).chain([Row::AtLeast(last.clone())])
@@ -64,7 +72,7 @@ impl Inference<'_> {
             cases = self.read(cases, &mut |value, world| world.listed(value))?.map(|it| it.world.tidy(it.value, 0));
         }
         cases = with_one_zero(with_truths_as_numbers(cases));
-        if cases.outcomes().any(|case| !case.world.is_empty()) {
+        if !cases.are_listed() {
             cases = self.read(cases, &mut |value, world| match value {
                 Value::Open(amount) => Ok(world.linear(amount)?.into()),
                 _ => Ok(value.clone()),
@@ -145,7 +153,9 @@ pub fn with_truths_as_numbers(cases: Cases) -> Cases {
     for case in cases.outcomes() {
         let face = if let Value::Plain(face) = &case.value { face } else { &Face::Number(Ratio::ZERO) };
         changed(face, &mut Vec::new(), &mut |part, path| {
-            numeric.extend((matches!(part, Face::Number(_)) && !numeric.contains(path)).then(|| path.to_vec()));
+            if matches!(part, Face::Number(_)) && !numeric.contains(path) {
+                numeric.insert(path.to_vec());
+            }
             part.clone()
         });
     }

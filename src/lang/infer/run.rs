@@ -105,8 +105,8 @@ impl Inference<'_> {
             [class @ FaceClass { example: None, .. }] if is_staged => in_stages(&mut class.variants, &trackers),
             _ => None,
         };
-        let (script, trackers) =
-            (staged.as_ref().unwrap_or(&run.die.script), Trackers::new(trackers, &classes, run.deck));
+        let script = staged.as_ref().unwrap_or(&run.die.script);
+        let trackers = Trackers::new(trackers, &classes, run.deck);
         let (mut verdicts, mut replies): (Map<Vec<Reply>, Ratio>, _) = (Map::default(), Vec::new());
         let mut chance_to_stop = |state: &RunState| {
             let Some(rule) = &run.rule else { return Ok(Ratio::ZERO) };

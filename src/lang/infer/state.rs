@@ -109,9 +109,13 @@ impl<'a> Trackers<'a> {
         if rolled.histories.is_empty() {
             return Ok(());
         }
-        state.groups.iter_mut().for_each(|group| group.faces -= u64::from(group.is_like(rolled)));
+        for group in &mut state.groups {
+            group.faces -= u64::from(group.is_like(rolled));
+        }
         state.groups.insert(0, Group { faces: 1, ..rolled.clone() });
-        state.groups[0].histories[self.tallies.len()..].iter_mut().for_each(|dealt| *dealt += 1);
+        for dealt in &mut state.groups[0].histories[self.tallies.len()..] {
+            *dealt += 1;
+        }
         for (number, group) in state.groups.iter_mut().enumerate() {
             for (&(place, tally), history) in self.tallies.iter().zip(&mut group.histories) {
                 *history = tally.advance(*history, number == 0 && !features[place].members().is_empty())?;
@@ -138,7 +142,9 @@ impl<'a> Trackers<'a> {
     }
 
     pub fn forget(&self, state: &mut RunState) {
-        self.trackers.iter().zip(&mut state.memories).for_each(|(tracker, memory)| tracker.forget(memory));
+        for (tracker, memory) in self.trackers.iter().zip(&mut state.memories) {
+            tracker.forget(memory);
+        }
         for group in &mut state.groups {
             for ((_, tally), history) in self.tallies.iter().zip(&mut group.histories) {
                 *history = tally.forget(*history);

@@ -47,7 +47,9 @@ impl Tally {
             Measure::Of(reading) => {
                 let definition = reading.definition();
                 let mut state: SmallVec<[i64; 4]> = smallvec![0; definition.width];
-                shown.for_each(|it| (definition.step)(&mut state, &Showing::alike(count(it), it.faces)));
+                for it in shown {
+                    (definition.step)(&mut state, &Showing::alike(count(it), it.faces));
+                }
                 Reply::count(state[0])
             }
             Measure::Streak => Reply::count(shown.map(count).max().unwrap_or(0)),

@@ -135,16 +135,19 @@ impl Inference<'_> {
             return Ok(cases);
         }
         let mut shared = [true, true];
-        for (case, _) in cases.rows.clone() {
-            let Some(ends) = self.ends(&case.value.amount()?, &case.world)? else { return Ok(cases) };
+        for case in cases.outcomes() {
+            let ends = self.ends(&case.value.amount()?, &case.world)?.unwrap_or([false; 2]);
             shared = [shared[0] && ends[0], shared[1] && ends[1]];
+            if !shared.contains(&true) {
+                break;
+            }
         }
         Ok(if shared.contains(&true) { Odds::certain(Case::total_of(self.mixture(cases)?)) } else { cases })
     }
 
     /// With their values listed in place of the totals that have finitely many. The cases stand on their own.
     pub fn finite_where_bounded(&self, cases: Cases) -> Flow<Cases> {
-        if cases.outcomes().all(|case| case.world.is_empty()) {
+        if cases.are_listed() {
             return Ok(cases);
         }
         self.observe(cases, &mut |value, world| Ok(world.extract(&self.known_if_bounded(value, world)?)))
@@ -166,9 +169,7 @@ impl Inference<'_> {
         if amount.is_linear() {
             return Ok(self.ends(amount, world)? == Some([true; 2]));
         }
-        amount.unknowns().try_fold(true, |all, it| {
-            Ok(all && self.ends(&Amount::of(it.source, it.quantity.clone()), world)? == Some([true; 2]))
-        })
+        amount.unknowns().try_fold(true, |all, it| Ok(all && self.ends(&it.amount(), world)? == Some([true; 2])))
     }
 
     /// The sums of two lists of cases that each stand on their own.
@@ -192,8 +193,9 @@ impl Inference<'_> {
             return world.sign(&amount);
         }
         for unknown in amount.unknowns() {
-            let alone = Amount::of(unknown.source, unknown.quantity.clone());
-            match if self.has_least(&alone, world)? { self.bounds(&alone, world)? } else { [None, None] } {
+            let alone = unknown.amount();
+            let bounds = if self.has_least(&alone, world)? { self.bounds(&alone, world)? } else { [None, None] };
+            match bounds {
                 [Some(bound), _] if !bound.is_negative() => least.insert(unknown, bound),
                 _ => return world.sign(&amount),
             };
@@ -213,7 +215,7 @@ impl Inference<'_> {
                 while at(Some((unknown, &(bound + &step))))? <= Ratio::ZERO {
                     step = &step + &step;
                 }
-                let alone = Amount::of(unknown.source, unknown.quantity.clone());
+                let alone = unknown.amount();
                 world.place(&alone, &Split::Window([None, Some(bound + step)]))?;
             }
         }

@@ -117,16 +117,13 @@ impl Tracker<'_> {
 
     /// In words, for explanations.
     pub fn describe(&self, memory: &Memory) -> Option<String> {
-        let number = |total: &Ratio| Face::Number(total.clone());
         Some(match (self.question, memory) {
-            (Question::Split(_, Split::Modulo(_)), Memory::Total(Class::Exactly(rest))) => {
-                format!("remainder {}", number(rest))
-            }
+            (Question::Split(_, Split::Modulo(_)), Memory::Total(Class::Exactly(rest))) => format!("remainder {rest}"),
             (Question::Split(form, _), Memory::Total(class)) => {
                 let is_sum = form.iter().any(|term| !matches!(term.0.quantity, Quantity::Count(_)));
                 let name = if is_sum { "sum" } else { "count" };
                 match class {
-                    Class::Exactly(total) => format!("{name} {}", number(total)),
+                    Class::Exactly(total) => format!("{name} {total}"),
                     Class::Above => format!("{name} too high"),
                     Class::Below => format!("{name} too low"),
                 }

@@ -3,10 +3,10 @@
 use super::Interpreter;
 use crate::dice::terms::{Terms, signs};
 use crate::dice::{Observation, Rate, Reading};
-use crate::exact::{Odds, Ratio, Weight};
-use crate::lang::core::{Node, Op, Primitive};
+use crate::exact::{Odds, Ratio};
+use crate::lang::core::{Node, Op};
 use crate::lang::model::{Cases, Flow, Value, World};
-use crate::lang::syntax::tree::{Comparison, Function, VariableId};
+use crate::lang::syntax::tree::{Function, VariableId};
 use crate::stack::deep;
 
 /// A total with fewer values than this for each bound is as quickly listed.
@@ -15,15 +15,15 @@ const VALUES_A_BOUND: u128 = 100;
 impl Interpreter<'_> {
     /// The cases of a comparison of a count or a pattern with a whole number.
     pub(super) fn compared_reading(&self, node: &Node, world: &World) -> Flow<Option<Cases>> {
-        let Some(comparison) = ordering(node) else { return Ok(None) };
+        let Some(comparison) = node.ordering() else { return Ok(None) };
         let read = |side: usize| {
-            let total = Some(&node.parts[side]).filter(|it| matches!(it.op, Op::Primitive(Primitive::Total)))?;
-            let reading = match total.parts[0].function()? {
+            let reader = node.parts[side].totalled()?;
+            let reading = match reader.function()? {
                 Function::Size => Reading::Size,
                 Function::Read(reading @ (Reading::Distinct | Reading::Sets | Reading::LargestSet)) => reading,
                 _ => return None,
             };
-            Some((side, reading, &total.parts[0]))
+            Some((side, reading, reader))
         };
         let Some((side, reading, reader)) = read(0).or_else(|| read(1)) else { return Ok(None) };
         let is_pool = |source| world.pool(source).is_some();
@@ -86,8 +86,8 @@ impl Interpreter<'_> {
             so_far = chance(-1) + chance(0);
         }
         stretches.push((&bounds[bounds.len() - 1] + Ratio::ONE, Ratio::ONE - so_far));
-        let weights: Vec<Weight> = Ratio::share_bottom(stretches.iter().map(|stretch| &stretch.1)).0;
-        let totals = Odds::distinct(stretches.into_iter().map(|stretch| stretch.0).zip(weights));
+        let (totals, chances): (Vec<Ratio>, Vec<Ratio>) = stretches.into_iter().unzip();
+        let totals = Odds::by_chances(totals, &chances);
         let cases = self
             .each(totals, |total| self.with_values(&[variable], vec![total.into()], || self.eval(body, &World::EMPTY)));
         cases.map(Some)
@@ -95,8 +95,8 @@ impl Interpreter<'_> {
 
     /// Notes what the variable is compared with, if `node` does nothing else with it. It lies within `outer`.
     fn find_bounds(&self, variable: VariableId, node: &Node, outer: &Node, bounds: &mut Vec<Ratio>) -> Option<()> {
-        let is_it = |side: &Node| matches!((&side.op, &side.parts[..]), (Op::Primitive(Primitive::Total), [Node { op: Op::Variable(it), .. }]) if *it == variable);
-        if ordering(node).is_some()
+        let is_it = |side: &Node| side.totalled().is_some_and(|it| it.is_variable(variable));
+        if node.ordering().is_some()
             && let Some(side) = node.parts.iter().position(is_it)
         {
             let bound = Some(&node.parts[1 - side]).filter(|bound| bound.free.iter().all(|&free| outer.uses(free)))?;
@@ -108,28 +108,16 @@ impl Interpreter<'_> {
             // An inlined recipe may bind a name that the bounds use.
             Op::Let(inner) | Op::Each(inner, _) if outer.uses(inner) => None,
             Op::Until(..) | Op::Statistic(..) => None,
-            _ => users
-                .peek()
-                .copied()
-                .and(users.try_for_each(|part| deep(|| self.find_bounds(variable, part, outer, bounds)))),
+            _ if users.peek().is_none() => None,
+            _ => users.try_for_each(|part| deep(|| self.find_bounds(variable, part, outer, bounds))),
         }
     }
 
     /// The value of a node that rolls nothing, if it is a number. An error is left for when its turn comes.
     pub(super) fn fixed(&self, node: &Node) -> Option<Ratio> {
-        let is_number = |&free: &VariableId| self.get(free).as_number().is_some_and(Ratio::is_number);
-        if node.costly || node.recurs || !node.free.iter().chain(&self.symbols.variables).all(is_number) {
+        if node.costly || node.recurs || self.has_letters() || !node.free.iter().all(|&free| self.holds_number(free)) {
             return None;
         }
         self.eval(node, &World::EMPTY).ok()?.only()?.value.as_number().cloned()
-    }
-}
-
-/// The comparison that the node makes between two totals.
-fn ordering(node: &Node) -> Option<Comparison> {
-    match node.op {
-        Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)) => None,
-        Op::Primitive(Primitive::Compare(comparison)) => Some(comparison),
-        _ => None,
     }
 }

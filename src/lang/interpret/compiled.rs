@@ -8,7 +8,6 @@ use crate::lang::compile::{self, Chain, Interpret, Part, Watcher};
 use crate::lang::core::{Core, Node, Op, Primitive};
 use crate::lang::infer::MOST_EXPLAINED;
 use crate::lang::model::{Call, Case, Cases, Flow, Halt, Source, Value, World};
-use crate::lang::syntax::tree::VariableId;
 
 /// The readings of a handful are all taken together, which can be far more work than taking those that are needed.
 /// So that is done only where the number of hands has up to so many bits.
@@ -34,13 +33,14 @@ impl Interpreter<'_> {
 
     /// Code that has given up on a node is not tried on it again.
     fn if_suited<T>(&self, node: &Node, work: &mut dyn FnMut() -> Flow<Option<T>>) -> Flow<Option<T>> {
-        let is_letter = |symbol: &VariableId| self.get(*symbol).as_number().is_none_or(|value| !value.is_number());
-        let has_letters = self.symbols.variables.iter().any(is_letter) || self.symbols.counter.borrow().is_some();
+        let has_letters = self.has_letters() || self.symbols.counter.borrow().is_some();
         if has_letters || !self.context.takes_shortcuts() || self.unsuited.borrow().contains(&node.id) {
             return Ok(None);
         }
         let result = work()?;
-        self.unsuited.borrow_mut().extend(result.is_none().then_some(node.id));
+        if result.is_none() {
+            self.unsuited.borrow_mut().insert(node.id);
+        }
         Ok(result)
     }
 
@@ -50,7 +50,7 @@ impl Interpreter<'_> {
         }
         let cases = self.eval_wanted(part.want, &part.node, &World::EMPTY)?;
         let Some((name, readings)) = &part.readings else {
-            let is_known = cases.outcomes().all(|case| case.world.is_empty());
+            let is_known = cases.are_listed();
             return Ok(is_known.then(|| cases.relabel(|case| vec![case.value])));
         };
         if !cases.outcomes().all(has_few_hands) {

@@ -2,6 +2,7 @@
 
 use super::Interpreter;
 use crate::dice::Members;
+use crate::dice::count;
 use crate::exact::Ratio;
 use crate::lang::core::{Gather, Node};
 use crate::lang::model::{Cases, Flow, Handful, Value, World, add, natural};
@@ -19,7 +20,7 @@ pub struct Comprehension<'n> {
 impl Gather {
     /// What is gathered of no members.
     pub fn nothing(self) -> Value {
-        if self == Gather::Total { Ratio::ZERO.into() } else { Handful::known(vec![]).into() }
+        if self == Gather::Total { Ratio::ZERO.into() } else { Handful::empty().into() }
     }
 
     /// What is kept of these dice.
@@ -86,7 +87,7 @@ impl Interpreter<'_> {
     }
 
     fn subsets(&self, members: &Members, size: Option<u64>) -> Flow<Vec<Value>> {
-        let (mut subsets, mut later) = (vec![(Members::new(), 0)], members.iter().map(|it| it.1).sum::<u64>());
+        let (mut subsets, mut later) = (vec![(Members::new(), 0)], count(members));
         for (face, copies) in members {
             face.check_comparable()?;
             later -= copies;

@@ -8,6 +8,7 @@ use crate::dice::{Face, Test};
 use crate::error::{Error, Result};
 use crate::exact::{Odds, Ratio};
 use crate::lang::core::Rework;
+use crate::lang::model::refusals::no_weight;
 use crate::lang::model::{Amount, Case, Cases, Die, Flow, Handful, Value, World, add};
 use crate::lang::syntax::tree::{End, Explosion};
 use crate::symbolic::Proviso;
@@ -24,14 +25,15 @@ impl Interpreter<'_> {
     /// Picks by weight. Those of weight 0 are left out.
     pub(super) fn weighted<T>(&self, choices: Vec<(T, Ratio)>) -> Result<Odds<T>> {
         if let Some((_, weight)) = choices.iter().find(|choice| choice.1.is_number() && choice.1.is_negative()) {
-            let weight = Face::Number(weight.clone());
             return Err(Error::bad_input(format!("a weight cannot be negative, but this has one of {weight}")));
         }
         let (weights, bottom) = Ratio::share_bottom(choices.iter().map(|choice| &choice.1));
-        choices.iter().for_each(|choice| self.assume(&choice.1, false));
+        for choice in &choices {
+            self.assume(&choice.1, false);
+        }
         let odds = Odds::distinct(choices.into_iter().map(|choice| choice.0).zip(weights));
         if odds.total.is_zero() {
-            return Err(Error::bad_input("the weights add up to 0, so nothing can come up"));
+            return Err(no_weight());
         }
         self.assume(&Ratio::new(&odds.total, &bottom), true);
         Ok(odds.simplified())
@@ -71,7 +73,7 @@ impl Interpreter<'_> {
 
     /// Each die on the table becomes a die that has come up that way.
     fn change_handful(&self, handful: &Handful, change: &Change, world: &World) -> Flow<Cases> {
-        let (mut rest, mut changed) = (handful.clone(), Handful::known(vec![]));
+        let (mut rest, mut changed) = (handful.clone(), Handful::empty());
         if let Change::Clamp(end, bound) = change {
             for list in std::mem::take(&mut rest.open) {
                 let clamp = |die: Amount| Ok(self.extreme(*end, &die.into(), bound, world)?.amount()?);

@@ -73,8 +73,7 @@ impl Interpreter<'_> {
             return Ok(world.observation(Reading::Beats, vec![a.finite, b.finite])?.number());
         }
         let (a, b) = (world.sorted(&a, End::Highest, pairs)?, world.sorted(&b, End::Highest, pairs)?);
-        let wins =
-            |(a, b): (Amount, Amount)| Ok(Ratio::whole(world.sign(&a.plus(&b, &Ratio::whole(-1)))?.is_gt().into()));
+        let wins = |(a, b): (Amount, Amount)| Ok(Ratio::whole(world.sign(&a.minus(&b))?.is_gt().into()));
         a.into_iter().zip(b).map(wins).sum()
     }
 

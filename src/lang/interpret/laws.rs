@@ -36,9 +36,12 @@ impl Interpreter<'_> {
 
     /// Up to the power `order`, given the facts in `world`.
     pub(super) fn moments(&self, node: &Node, order: usize, world: &World) -> Flow<Moments> {
-        let work = |world: &World| match self.has_law(node) {
-            true => deep(|| self.by_law(node, order, world)),
-            false => self.by_cases(self.eval(node, world)?, order),
+        let work = |world: &World| {
+            if self.has_law(node) {
+                deep(|| self.by_law(node, order, world))
+            } else {
+                self.by_cases(self.eval(node, world)?, order)
+            }
         };
         if !self.is_closed(node) {
             return work(world);
@@ -135,12 +138,11 @@ impl Interpreter<'_> {
         if let Some(number) = cases.only().and_then(|case| case.value.as_number()) {
             return Ok(powers(number, order));
         }
-        let all = cases.total;
-        let mut cases = Odds::distinct(cases.rows.into_iter().filter(|row| row.0.value != Value::Rejected));
+        let (mut cases, allowed) = cases.only_where(|case| case.value != Value::Rejected);
         if cases.rows.is_empty() {
             return Ok(vec![Ratio::ZERO; order + 1]);
         }
-        let mut moments = vec![Ratio::new(&cases.total, &all)];
+        let mut moments = vec![allowed];
         if cases.outcomes().any(|case| matches!(case.value, Value::Handful(_))) {
             cases = self.infer().read(cases, &mut |value, world| {
                 let mean = if order == 1 { self.mean_reading(Reading::Sum, value, world)? } else { None };
@@ -205,7 +207,9 @@ fn product(a: Moments, b: &Moments) -> Moments {
 
 fn sum(a: &Moments, b: &Moments) -> Moments {
     let mut sum = vec![Ratio::ONE, &a[1] + &b[1]];
-    sum.extend((a.len() > 2).then(|| &a[2] + Ratio::whole(2) * &a[1] * &b[1] + &b[2]));
+    if a.len() > 2 {
+        sum.push(&a[2] + Ratio::whole(2) * &a[1] * &b[1] + &b[2]);
+    }
     sum
 }
 
@@ -214,6 +218,8 @@ fn copies(counts: &Odds<u64>, each: &Moments) -> Moments {
     let [count, spread] = Terms::Table(counts.clone().relabel(Ratio::from)).moments();
     let mut sum = vec![Ratio::ONE, &count * &each[1]];
     let pairs = spread + count.pow(2) - &count;
-    sum.extend((each.len() > 2).then(|| count * &each[2] + pairs * each[1].pow(2)));
+    if each.len() > 2 {
+        sum.push(count * &each[2] + pairs * each[1].pow(2));
+    }
     sum
 }

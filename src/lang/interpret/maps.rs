@@ -127,7 +127,9 @@ impl Interpreter<'_> {
         for roll in &world.run(*source).expect("a view is of a run").die.rolls {
             for case in self.infer().finite_where_bounded(self.infer().totals(roll.clone())?)?.outcomes() {
                 let Value::Plain(face) = &case.value else { return Ok(None) };
-                faces.extend(test.passes(face)?.then(|| face.member()));
+                if test.passes(face)? {
+                    faces.push(face.member());
+                }
             }
         }
         faces.order();
@@ -135,9 +137,11 @@ impl Interpreter<'_> {
         let mut alike: Map<Face, Vec<Face>> = Map::default();
         for face in faces {
             let Some(image) = self.image(each, &face, world)? else { return Ok(None) };
-            image.into_iter().for_each(|(made, _)| alike.entry(made).or_default().push(face.clone()));
+            for (made, _) in image {
+                alike.entry(made).or_default().push(face.clone());
+            }
         }
-        let (mut total, mut shown) = (Value::from(Ratio::ZERO), Members::new());
+        let (mut total, mut shown) = (Value::ZERO, Members::new());
         for (made, faces) in alike {
             let count = Amount::of(*source, Quantity::Count(Test::among(faces)?));
             if each.gather == Gather::Total {
@@ -165,14 +169,14 @@ impl Interpreter<'_> {
             Source::Pool(pool)
                 if !pool.cards && *dice == Hand::Hidden(source).into() && self.context.takes_shortcuts() =>
             {
-                (pool.count, Die::of(pool.faces.clone().relabel(|face| Value::Plain(face).within(&World::EMPTY))))
+                (pool.count, Die::of(pool.faces.clone().relabel(|face| Value::Plain(face).alone())))
             }
             Source::Run(run) if run.rule.is_none() && *dice == View::all(source).into() => (1, run.die.clone()),
             _ => return Ok(None),
         };
         for roll in &mut die.rolls {
             let totals = self.infer().finite_where_bounded(self.infer().totals(roll.clone())?)?;
-            if totals.outcomes().any(|case| !case.world.is_empty()) {
+            if !totals.are_listed() {
                 return Ok(None);
             }
             *roll = self.each(totals, |case| self.made_of(each, body, case.value, world))?;
@@ -189,14 +193,15 @@ impl Interpreter<'_> {
 
 /// Whether the node reads the pool only as `count(pool, member)` or `member in pool`.
 fn only_counts(node: &Node, pool: VariableId, member: VariableId) -> bool {
-    let is = |node: &Node, name: VariableId| matches!(node.op, Op::Variable(own) if own == name);
-    let is_member = |node: &Node| matches!(node.op, Op::Primitive(Primitive::Total)) && is(&node.parts[0], member);
+    let is_member = |node: &Node| node.totalled().is_some_and(|it| it.is_variable(member));
     match (&node.op, &node.parts[..]) {
         _ if !node.uses(pool) => true,
-        (Op::Primitive(Primitive::Keep(tests, true)), [dice, face]) if is(dice, pool) => {
+        (Op::Primitive(Primitive::Keep(tests, true)), [dice, face]) if dice.is_variable(pool) => {
             matches!(tests[..], [TestForm::Compare(Comparison::Equal)]) && is_member(face)
         }
-        (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), [face, dice]) if is(dice, pool) => {
+        (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), [face, dice])
+            if dice.is_variable(pool) =>
+        {
             is_member(face)
         }
         (Op::Variable(_), _) => false,

@@ -75,8 +75,14 @@ impl Conditions for Interpreter<'_> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(core: &'a Core, context: &'a Context, recursion: Rc<dyn Recursion + 'a>) -> Interpreter<'a> {
-        Interpreter {
+    /// A symbol without a value stays a letter.
+    pub fn new(
+        core: &'a Core,
+        symbols: &[(VariableId, Option<Ratio>)],
+        context: &'a Context,
+        recursion: Rc<dyn Recursion + 'a>,
+    ) -> Interpreter<'a> {
+        let mut interpreter = Interpreter {
             core,
             context,
             symbols: Symbols::default(),
@@ -89,7 +95,21 @@ impl<'a> Interpreter<'a> {
             unsuited: RefCell::default(),
             caches: Caches::new(context),
             recursion,
+        };
+        for (symbol, value) in symbols {
+            let letter = Meaning::Symbol { name: core.names[*symbol].clone(), whole: false };
+            interpreter
+                .set(*symbol, value.clone().unwrap_or_else(|| interpreter.symbols.alphabet().atom(letter)).into());
+            interpreter.symbols.variables.push(*symbol);
+            interpreter.symbols.letters += usize::from(value.is_none());
         }
+        interpreter
+    }
+
+    /// With the same variables and letters, but nothing remembered.
+    pub fn afresh(&self, recursion: Rc<dyn Recursion + 'a>) -> Interpreter<'a> {
+        let fresh = Interpreter::new(self.core, &[], self.context, recursion);
+        Interpreter { slots: self.slots.clone(), symbols: self.symbols.clone(), ..fresh }
     }
 
     pub fn infer(&self) -> Inference<'_> {
@@ -105,11 +125,20 @@ impl<'a> Interpreter<'a> {
         self.slots.borrow_mut()[variable] = value;
     }
 
-    /// A symbol without a value stays a letter.
-    pub fn declare(&mut self, symbol: VariableId, value: Option<Ratio>) {
-        let letter = Meaning::Symbol { name: self.core.names[symbol].clone(), whole: false };
-        self.set(symbol, value.unwrap_or_else(|| self.symbols.alphabet().atom(letter)).into());
-        self.symbols.variables.push(symbol);
+    /// Whether some symbol's present value is no number.
+    pub fn has_letters(&self) -> bool {
+        self.symbols.variables.iter().any(|&symbol| !self.holds_number(symbol))
+    }
+
+    /// Whether the work so far has added to the symbols' letters, or has found any of them to be whole.
+    pub fn has_new_letters(&self) -> bool {
+        let alphabet = self.symbols.alphabet();
+        let is_fresh = |it: &Meaning| matches!(it, Meaning::Symbol { whole: false, .. });
+        alphabet.meanings.len() > self.symbols.letters || !alphabet.meanings.iter().all(is_fresh)
+    }
+
+    fn holds_number(&self, variable: VariableId) -> bool {
+        self.get(variable).as_number().is_some_and(Ratio::is_number)
     }
 
     /// The answer to a query.
@@ -221,7 +250,7 @@ impl<'a> Interpreter<'a> {
                     self.each(self.picks(weights, world)?, |pick| self.eval(&branches[pick], world))
                 })
             }
-            Op::Sum => parts.iter().try_fold(Value::from(Ratio::ZERO).certain(world), |sums, part| {
+            Op::Sum => parts.iter().try_fold(Value::ZERO.certain(world), |sums, part| {
                 self.each(sums, |sum| {
                     let terms = self.eval(part, &sum.world)?;
                     self.each(terms, |term| Ok(add(&sum.value, &term.value)?.certain(&term.world)))
@@ -238,7 +267,7 @@ impl<'a> Interpreter<'a> {
                 self.each(counts, |count| {
                     // What is repeated no times is not evaluated at all, so that it may recur.
                     if count.value.as_number().is_some_and(Ratio::is_zero) {
-                        return Ok(Value::from(Handful::known(vec![])).certain(&count.world));
+                        return Ok(Value::from(Handful::empty()).certain(&count.world));
                     }
                     self.settle(&count.world, &mut |now| {
                         self.roll(&count.value, &Die::of(self.apart(&parts[1], now)?), now, world.len())
@@ -295,7 +324,7 @@ impl<'a> Interpreter<'a> {
         let cases = self.eval(node, world)?;
         let has_dice = cases.outcomes().any(|case| matches!(case.value, Value::Handful(_)));
         let cases = match want {
-            Want::Nothing => cases.map(|case| Value::from(Ratio::ZERO).within(&case.world)),
+            Want::Nothing => cases.map(|case| Value::ZERO.within(&case.world)),
             Want::Total if has_dice => self.infer().totals(cases)?,
             _ => return Ok(cases),
         };
@@ -311,7 +340,9 @@ impl<'a> Interpreter<'a> {
 
     fn swap(&self, names: &[VariableId], values: &mut [Value]) {
         let mut slots = self.slots.borrow_mut();
-        names.iter().zip(values).for_each(|(&name, value)| std::mem::swap(&mut slots[name], value));
+        for (&name, value) in names.iter().zip(values) {
+            std::mem::swap(&mut slots[name], value);
+        }
     }
 
     pub fn with_repeating<T>(&self, repeating: bool, body: impl FnOnce() -> T) -> T {

@@ -4,6 +4,7 @@ use super::Interpreter;
 use crate::dice::{Face, Test};
 use crate::error::{Error, Result};
 use crate::exact::{Ratio, Weight, fitting};
+use crate::lang::model::refusals::{broken_exponent, by_zero};
 use crate::lang::model::{Amount, Flow, MOST_FACTORS, Value, World, add, natural, negate};
 use crate::lang::syntax::tree::{Comparison, Function, Operator};
 use crate::symbolic::{Alphabet, Meaning};
@@ -11,7 +12,7 @@ use crate::symbolic::{Alphabet, Meaning};
 impl Interpreter<'_> {
     pub(super) fn arithmetic(&self, operator: Operator, a: &Value, b: &Value, world: &World) -> Flow<Value> {
         let divisor = || match world.number(b)? {
-            zero if zero.is_zero() => Flow::Err(Error::bad_input("this can divide by zero").into()),
+            zero if zero.is_zero() => Flow::Err(by_zero().into()),
             divisor => {
                 self.journal.assume_nonzero(&divisor);
                 Ok(divisor)
@@ -38,8 +39,7 @@ impl Interpreter<'_> {
             return Ok(self.symbols.alphabet().power(&world.exactly(base)?, &exponent).into());
         }
         if !exponent.is_whole() {
-            let message = format!("an exponent must be a whole number, not {}", Face::Number(exponent));
-            return Err(Error::bad_input(message).into());
+            return Err(broken_exponent(exponent).into());
         }
         let times = exponent.as_i64().unwrap_or(if exponent.is_negative() { -i64::MAX } else { i64::MAX });
         if !base.terms.is_empty() && (0..=MOST_FACTORS as i64).contains(&times) {
@@ -47,7 +47,7 @@ impl Interpreter<'_> {
         }
         let base = world.exactly(base)?;
         if base.is_zero() && times < 0 {
-            return Err(Error::bad_input("this can divide by zero").into());
+            return Err(by_zero().into());
         }
         if base.is_zero() || base.abs() == Ratio::ONE {
             return Ok(base
@@ -93,17 +93,19 @@ impl Interpreter<'_> {
             let atom = alphabet.atom(meaning);
             return Ok(alphabet.evaluate(&atom, &[], self.context)?);
         }
-        numbers.iter().for_each(|number| self.symbols.alphabet().mark_whole(number));
+        for number in &numbers {
+            self.symbols.alphabet().mark_whole(number);
+        }
         Ok(self.symbols.alphabet().atom(meaning))
     }
 
     /// The functions of one number.
     pub(super) fn calculate(&self, function: Function, value: &Value, world: &World) -> Flow<Value> {
-        let (amount, minus) = (value.amount()?, Ratio::whole(-1));
-        let ceiling = || Flow::Ok(world.floor(&amount.scaled(&minus))?.scaled(&minus));
+        let amount = value.amount()?;
+        let ceiling = || Flow::Ok(world.floor(&amount.negated())?.negated());
         let is_negative = || self.compare(Comparison::Less, value, &Ratio::ZERO.into(), world);
         Ok(match function {
-            Function::Abs if is_negative()? => amount.scaled(&minus).into(),
+            Function::Abs if is_negative()? => amount.negated().into(),
             Function::Abs => amount.into(),
             Function::Truncate if is_negative()? => ceiling()?.into(),
             Function::Floor | Function::Truncate => world.floor(&amount)?.into(),
@@ -142,7 +144,7 @@ impl Interpreter<'_> {
             };
             return Ok(equal == (comparison == Comparison::Equal));
         }
-        let difference = a.amount()?.plus(&b.amount()?, &Ratio::whole(-1));
+        let difference = a.amount()?.minus(&b.amount()?);
         if difference.terms.is_empty()
             && !difference.constant.is_number()
             && let Some(counter) = &mut *self.symbols.counter.borrow_mut()
@@ -154,9 +156,8 @@ impl Interpreter<'_> {
 }
 
 fn square_root(number: &Ratio) -> Result<Ratio> {
-    let face = Face::Number(number.clone());
     if number.is_negative() {
-        return Err(Error::bad_input(format!("this can take the square root of {face}, which is negative")));
+        return Err(Error::bad_input(format!("this can take the square root of {number}, which is negative")));
     }
-    number.square_root().ok_or_else(|| Error::not_exact(format!("the square root of {face} is no fraction")))
+    number.square_root().ok_or_else(|| Error::not_exact(format!("the square root of {number} is no fraction")))
 }

@@ -26,7 +26,7 @@ impl Interpreter<'_> {
             Primitive::Function(Function::Chance) => {
                 let chance = world.number(&operands[0])?;
                 if chance.is_number() && (chance.is_negative() || chance > Ratio::ONE) {
-                    let message = format!("a chance lies from 0 to 1, but this can be {}", Face::Number(chance));
+                    let message = format!("a chance lies from 0 to 1, but this can be {chance}");
                     return Err(Error::bad_input(message).with_help("for a percentage, divide by 100").into());
                 }
                 let truths = self.weighted(vec![(false, Ratio::ONE - &chance), (true, chance)])?;
@@ -88,7 +88,7 @@ impl Interpreter<'_> {
             }
             (Primitive::Faces(forms), _) => {
                 let faces = self.entries(forms, operands, world)?;
-                Die::of(self.weighted(faces)?.map(|face| Value::Plain(face.member()).within(&World::EMPTY))).into()
+                Die::of(self.weighted(faces)?.map(|face| Value::Plain(face.member()).alone())).into()
             }
             _ => unreachable!("lowering gives each primitive its operands"),
         })
@@ -187,7 +187,7 @@ fn listed<'v>(primitive: &Primitive, operands: &'v [Value], world: &World) -> Fl
     Ok(match primitive {
         _ if !operands.iter().any(|operand| matches!(operand, Value::Tuple(_))) => operands.into(),
         Total | Truth | Not | Negate | Arithmetic(_) | Tuple | Function(self::Function::Part { .. }) => operands.into(),
-        Compare(comparison) if !matches!(comparison, Comparison::In | Comparison::NotIn) => operands.into(),
+        Compare(comparison) if !comparison.is_membership() => operands.into(),
         _ => operands.iter().map(|operand| world.listed(operand)).collect::<Flow<Vec<Value>>>()?.into(),
     })
 }
@@ -233,7 +233,7 @@ fn in_order(function: Function, source: usize, operands: &[Value], world: &World
         (Function::Last, []) if world.rolls(source) == Some(Rolls::Bare) => world.latest(source)?,
         (Function::Last, []) => Handful::from(Hand::Hidden(source)).into(),
         (Function::Last, [count]) => match natural(&world.number(count)?, "the number of rolls")? {
-            0 => Handful::known(vec![]).into(),
+            0 => Handful::empty().into(),
             count => {
                 Handful::from(View { recent: Some(usize::try_from(count).unwrap_or(usize::MAX)), ..View::all(source) })
                     .into()

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::chain::{Gains, Machine};
+use crate::dice::count;
 use crate::dice::{Face, Hand, Pool};
 use crate::error::Error;
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::lang::core::Node;
 use crate::lang::model::{
-    Case, Cases, Die, Flow, Handful, Rolls, Rule, Run, Shared, Source, Value, View, World, count, natural,
+    Case, Cases, Die, Flow, Handful, Rolls, Rule, Run, Shared, Source, Value, View, World, natural,
 };
 use crate::lang::syntax::tree::{Function, VariableId};
 
@@ -38,15 +39,14 @@ impl Interpreter<'_> {
 
     pub fn roll_so_many(&self, count: u64, die: &Die, world: &World) -> Flow<Case> {
         if count == 0 {
-            return Ok(Value::from(Handful::known(vec![])).within(world));
+            return Ok(Value::from(Handful::empty()).within(world));
         }
         die.insist_on_stopping()?;
         if let Some(roll) = die.single() {
             let roll = self.infer().finite_where_bounded(roll.clone())?;
             if roll.outcomes().all(|case| matches!(case.value, Value::Plain(_))) {
                 let rows = roll.rows.into_iter().map(|(case, weight)| Ok((world.face(&case.value)?.member(), weight)));
-                let mut faces = Odds::merged(rows.collect::<Flow<Vec<(Face, Weight)>>>()?);
-                faces.rows.sort_by(|a, b| a.0.cmp(&b.0));
+                let faces = Odds::merged(rows.collect::<Flow<Vec<(Face, Weight)>>>()?).sorted();
                 return Ok(world.with_pool(Pool { faces, count, cards: false }));
             }
             if roll.outcomes().all(|case| case.value.amount().is_ok()) {
@@ -78,7 +78,7 @@ impl Interpreter<'_> {
     /// All the dice in one handful. Those that nothing else sees are rolled anew as few sources: like dice as one
     /// pool, and unbounded ones as one group, whose order is then known without comparing them in pairs.
     pub(super) fn pool(&self, parts: &[Value], world: &World, base: usize) -> Flow<Cases> {
-        let mut whole = Handful::known(vec![]);
+        let mut whole = Handful::empty();
         let (mut pools, mut totals) = (Map::<&Odds<Face>, u64>::default(), Map::<Arc<Machine>, u64>::default());
         for part in parts.iter().map(Value::handful) {
             let sources = part.sources();
@@ -97,12 +97,15 @@ impl Interpreter<'_> {
                 (Some((source, Source::Totals(group))), _)
                     if is_unseen(source) && is_whole(source, World::EMPTY.with_totals(group.clone())) =>
                 {
-                    group.iter().for_each(|(machine, count)| *totals.entry(machine.clone()).or_default() += count);
+                    for (machine, count) in group {
+                        *totals.entry(machine.clone()).or_default() += count;
+                    }
                 }
                 (Some(_), [list]) if list.len() == 1 && part.finite.is_empty() && part.runs.is_empty() => {
-                    match self.infer().has_least(&list[0], world)? {
-                        true => *totals.entry(self.infer().machine_of(&list[0], world)?.into()).or_default() += 1,
-                        false => whole = whole.joined(&part),
+                    if self.infer().has_least(&list[0], world)? {
+                        *totals.entry(self.infer().machine_of(&list[0], world)?.into()).or_default() += 1
+                    } else {
+                        whole = whole.joined(&part)
                     }
                 }
                 _ => whole = whole.joined(&part),
@@ -133,8 +136,7 @@ impl Interpreter<'_> {
             if deck.is_empty() {
                 return Err(Error::bad_input("this deck has no cards to deal").into());
             }
-            let card =
-                |(face, copies): &(Face, u64)| (Value::Plain(face.clone()).within(&World::EMPTY), (*copies).into());
+            let card = |(face, copies): &(Face, u64)| (Value::Plain(face.clone()).alone(), (*copies).into());
             let cards = Odds::distinct(deck.iter().map(card));
             self.with_run(self.run(variable, cards, Some(count(&deck)), condition, world), world)
         })

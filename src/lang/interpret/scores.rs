@@ -2,7 +2,7 @@
 //! then carries only the difference.
 
 use super::Interpreter;
-use crate::dice::{Face, Hand, Observation, Rate, Reading};
+use crate::dice::{Face, Observation, Rate, Reading};
 use crate::exact::{Map, Ratio};
 use crate::lang::core::{Node, Op, Primitive};
 use crate::lang::model::{Cases, Flow, Source, Value, World, add};
@@ -28,7 +28,9 @@ impl Interpreter<'_> {
         let mut terms = Terms::default();
         let comparison = match (&node.op, &node.parts[..]) {
             (Op::Sum, parts) => {
-                parts.iter().for_each(|part| self.take_apart(part, 1, &mut terms));
+                for part in parts {
+                    self.take_apart(part, 1, &mut terms);
+                }
                 None
             }
             (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), _) => return Ok(None),
@@ -113,23 +115,6 @@ impl Interpreter<'_> {
     }
 }
 
-/// `p - min(p)` is the other dice of `p`, whose total may have a quicker way.
-fn drop_ends(score: &mut Observation, world: &World) -> Flow<()> {
-    let ([whole, Hand::Slice(of, skip, take)] | [Hand::Slice(of, skip, take), whole], [a, b]) =
-        (&score.hands[..], &score.rates[..])
-    else {
-        return Ok(());
-    };
-    if **of == *whole && (a.die + b.die, a.pip + b.pip) == (0, 0) {
-        let (size, rate) = (world.size(whole)?, if score.hands[0] == *whole { *a } else { *b });
-        if *skip == 0 || skip + take == size {
-            score.hands = vec![whole.clone().slice(size, if *skip == 0 { *take } else { 0 }, size - take)?];
-            score.rates = vec![rate];
-        }
-    }
-    Ok(())
-}
-
 /// One reading for each set of pools that are tied together.
 fn score(handfuls: &[Value], rates: &[Rate], world: &World) -> Flow<Ratio> {
     let mut readings: Map<Vec<bool>, Observation> = Map::default();
@@ -139,9 +124,7 @@ fn score(handfuls: &[Value], rates: &[Rate], world: &World) -> Flow<Ratio> {
         reading.hands.push(hand);
         reading.rates.push(*rate);
     }
-    for reading in readings.values_mut() {
-        drop_ends(reading, world)?;
-    }
+
     let read = |reading: Observation| match reading.rates[..] {
         // By itself it may be known already, or have a quicker way.
         [Rate { die, pip: 0 }] => Ok(Ratio::from(world.size(&reading.hands[0])?) * Ratio::whole(die)),

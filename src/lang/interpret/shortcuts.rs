@@ -6,18 +6,18 @@ use std::sync::Arc;
 use super::Interpreter;
 use crate::chain::Machine;
 use crate::dice::terms::{Terms, extreme, signs};
-use crate::dice::{Face, Packing, Totals};
+use crate::dice::{Face, Packing, Reading, Totals};
 use crate::exact::{Map, Odds, Ratio};
 use crate::lang::core::{Node, Op, Primitive};
-use crate::lang::model::{Amount, Case, Cases, Flow, Quantity, Source, Value, World};
-use crate::lang::syntax::tree::{Comparison, End, Function, Operator};
+use crate::lang::model::{Case, Cases, Flow, Halt, Source, Value, World};
+use crate::lang::syntax::tree::{End, Function, Operator};
 use crate::stack::deep;
 
 /// Beyond this modulus, remainders are no fewer than totals.
 const MOST_MODULUS: i64 = 1 << 20;
 
 fn cases(totals: Odds<Ratio>) -> Cases {
-    totals.relabel(|total| Value::from(total).within(&World::EMPTY))
+    totals.relabel(|total| Value::from(total).alone())
 }
 
 impl Interpreter<'_> {
@@ -35,24 +35,30 @@ impl Interpreter<'_> {
 
     fn by_terms(&self, node: &Node) -> Flow<Option<Cases>> {
         let whole = Totals::whole(self.context);
-        let operands = match (&node.op, &node.parts[..]) {
+        // What is left of the first operand, and any second one, which go through the primitive itself.
+        let (first, second) = match (&node.op, &node.parts[..]) {
             (Op::Let(variable), _) => return self.compared_total(*variable, node),
             (Op::Sum, parts) => return self.sum(parts).map(Some),
             (Op::Primitive(Primitive::Total), [Node { op: Op::Roll | Op::Repeat, .. }]) => {
                 return Ok(self.terms(node)?.map(|terms| terms.table(whole)).transpose()?.map(cases));
             }
-            (Op::Primitive(Primitive::Function(Function::Odd | Function::Even)), [total]) => {
-                self.terms(total)?.map(|terms| Flow::Ok((terms.remainders(2, self.context)?, None)))
+            (Op::Primitive(Primitive::Function(Function::Odd | Function::Even)), [total])
+                if let Some(terms) = self.terms(total)? =>
+            {
+                (terms.remainders(2, self.context)?, None)
             }
-            (
-                Op::Primitive(Primitive::Arithmetic(Operator::Modulo)),
-                [total, Node { op: Op::Constant(Face::Number(by)), .. }],
-            ) if let Some(modulus @ 1..MOST_MODULUS) = by.as_i64() => {
-                self.terms(total)?.map(|terms| Ok((terms.remainders(modulus as u32, self.context)?, Some(by.clone()))))
+            (Op::Primitive(Primitive::Arithmetic(Operator::Modulo)), [total, by])
+                if let Op::Constant(Face::Number(by)) = &by.op
+                    && let Some(modulus @ 1..MOST_MODULUS) = by.as_i64()
+                    && let Some(terms) = self.terms(total)? =>
+            {
+                (terms.remainders(modulus as u32, self.context)?, Some(by.clone()))
             }
-            (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), _) => None,
-            (Op::Primitive(Primitive::Compare(_) | Primitive::Order), [a, b]) => {
-                self.sides(a, b)?.map(|[a, b]| Ok((signs(a, b, self.context)?, Some(Ratio::ZERO))))
+            (Op::Primitive(Primitive::Compare(comparison)), _) if comparison.is_membership() => return Ok(None),
+            (Op::Primitive(Primitive::Compare(_) | Primitive::Order), [a, b])
+                if let Some([a, b]) = self.sides(a, b)? =>
+            {
+                (signs(a, b, self.context)?, Some(Ratio::ZERO))
             }
             (Op::Primitive(Primitive::Extreme(end)), _) if let Some(cases) = self.ranked(*end, node)? => {
                 return Ok(Some(cases));
@@ -61,12 +67,9 @@ impl Interpreter<'_> {
                 let end = if *end == End::Highest { Ordering::Greater } else { Ordering::Less };
                 return Ok(Some(cases(extreme(end, a.table(whole)?, b.table(whole)?))));
             }
-            _ => None,
+            _ => return Ok(None),
         };
-        // What is left of the first operand goes through the primitive itself.
-        let (Some((first, second)), Op::Primitive(primitive)) = (operands.transpose()?, &node.op) else {
-            return Ok(None);
-        };
+        let Op::Primitive(primitive) = &node.op else { return Ok(None) };
         let cases = self.infer().read(cases(first), &mut |first, world| {
             let operands: Vec<Value> = [first.clone()].into_iter().chain(second.clone().map(Value::from)).collect();
             self.apply(primitive, &operands, world)
@@ -108,8 +111,7 @@ impl Interpreter<'_> {
         for total in rising {
             *group.entry(self.infer().mixture(total)?.into()).or_default() += 1;
         }
-        let world = World::EMPTY.with_source(Source::Totals(group.into_iter().collect()));
-        Ok(Some(Value::from(Amount::of(0, Quantity::Nth(above))).certain(&world)))
+        Ok(Some(Odds::certain(Case::ranked(Source::Totals(group.into_iter().collect()), above))))
     }
 
     /// Two totals that lie to each other as these do. A positive factor goes over to a side that is just a number.
@@ -177,7 +179,7 @@ impl Interpreter<'_> {
         let Some(packing) = Packing::new(&faces) else { return Ok(None) };
         let terms = tables.into_iter().map(|table| Terms::Table(table.map(|face| packing.pack(&face))));
         let sums = Terms::Sum(terms.collect()).table(Totals::whole(self.context))?;
-        Ok(Some(sums.relabel(|sum| Value::Plain(packing.unpack(&sum)).within(&World::EMPTY))))
+        Ok(Some(sums.relabel(|sum| Value::Plain(packing.unpack(&sum)).alone())))
     }
 
     /// A closed node as terms, if it is finitely many numbers.
@@ -197,8 +199,29 @@ impl Interpreter<'_> {
             (Op::Primitive(Primitive::Total), [dice @ Node { op: Op::Roll | Op::Repeat, .. }]) => {
                 deep(|| self.copies(dice))?
             }
+            (Op::Primitive(Primitive::Total), [hand])
+                if let Some(totals) = self.totals_of_hand(hand).map_err(|halt| halt.at(node.span))? =>
+            {
+                Some(Terms::Table(totals))
+            }
             _ => table(&self.remembered(node)?).map(Terms::Table),
         })
+    }
+
+    /// Of some dice of one pool, such as those that are kept: straight from its fold, with no world for each total.
+    fn totals_of_hand(&self, hand: &Node) -> Flow<Option<Odds<Ratio>>> {
+        let cases = self.remembered(hand)?;
+        let Some(Case { value: Value::Handful(dice), world }) = cases.only() else { return Ok(None) };
+        let is_lone_pool =
+            matches!(world.sources(), [source] if matches!(**source, Source::Pool(_))) && world.facts().is_empty();
+        if !is_lone_pool || !dice.is_finite() || !dice.less.is_empty() || !world.is_numeric(&dice.finite) {
+            return Ok(None);
+        }
+        let Err(Halt::Ask(question)) = world.observation(Reading::Sum, vec![dice.finite.clone()]) else {
+            return Ok(None);
+        };
+        let totals = self.infer().decide(&question, world)?.relabel(|total| total.number());
+        Ok(Some(totals).filter(|totals| totals.outcomes().all(Ratio::is_number)))
     }
 
     pub(super) fn copies(&self, dice: &Node) -> Flow<Option<Terms>> {

@@ -43,10 +43,8 @@ impl Interpreter<'_> {
 
     fn held<T>(&self, held: &Held<T>, face: fn(&T) -> Face) -> Result<Case> {
         Ok(match held {
-            Held::One(only) => Value::Plain(face(only)).within(&World::EMPTY),
-            Held::Handful(dice) => {
-                Value::from(Handful::known(gather(dice.iter().map(|die| (face(die), 1))))).within(&World::EMPTY)
-            }
+            Held::One(only) => Value::Plain(face(only)).alone(),
+            Held::Handful(dice) => Value::from(Handful::known(gather(dice.iter().map(|die| (face(die), 1))))).alone(),
             Held::Rolls(rolls) => {
                 let rolls = rolls.iter().map(|roll| self.held(roll, face).map(Odds::certain)).collect::<Result<_>>()?;
                 World::EMPTY.with_run(Die::replaying(rolls, self.context)?, true)
@@ -88,15 +86,15 @@ impl Interpreter<'_> {
             return Ok(None);
         }
         let variables = self.known(body, world)?;
-        let solved = self.solved.borrow()[&body.id].get(&variables).cloned();
-        Ok(solved.map(|(value, findings)| (self.journal.enter(&findings), value).1))
+        let Some((value, findings)) = self.solved.borrow()[&body.id].get(&variables).cloned() else { return Ok(None) };
+        self.journal.enter(&findings);
+        Ok(Some(value))
     }
 
     fn without_table(&self, statistic: Statistic, body: &Node) -> Flow<Option<Ratio>> {
         let which = usize::from(statistic == Statistic::Variance);
         // A formula's provisos are those of the table that it comes from.
-        let is_number = |&symbol: &VariableId| self.get(symbol).as_number().is_some_and(Ratio::is_number);
-        if !(self.symbols.variables.iter().all(is_number) && self.has_law(body)) {
+        if self.has_letters() || !self.has_law(body) {
             return Ok(self.terms(body)?.map(|terms| terms.moments()[which].clone()));
         }
         let moments = self.moments(body, which + 1, &World::EMPTY)?;

@@ -46,6 +46,12 @@ impl From<Ratio> for Amount {
     }
 }
 
+impl Unknown {
+    pub fn amount(&self) -> Amount {
+        Amount::of(self.source, self.quantity.clone())
+    }
+}
+
 impl Amount {
     pub fn of(source: usize, quantity: Quantity) -> Amount {
         Amount { constant: Ratio::ZERO, terms: [(vec![Unknown { source, quantity }], Ratio::ONE)].into() }
@@ -75,8 +81,18 @@ impl Amount {
 
     /// Adds `factor` times `other`.
     pub fn plus(mut self, other: &Amount, factor: &Ratio) -> Amount {
-        other.each_term().for_each(|(unknowns, coefficient)| self.add(unknowns.to_vec(), coefficient * factor));
+        for (unknowns, coefficient) in other.each_term() {
+            self.add(unknowns.to_vec(), coefficient * factor);
+        }
         self
+    }
+
+    pub fn minus(self, other: &Amount) -> Amount {
+        self.plus(other, &Ratio::whole(-1))
+    }
+
+    pub fn negated(&self) -> Amount {
+        self.scaled(&Ratio::whole(-1))
     }
 
     pub fn scaled(&self, factor: &Ratio) -> Amount {
@@ -86,7 +102,9 @@ impl Amount {
     pub fn times(&self, other: &Amount) -> Amount {
         let mut product = Amount::from(Ratio::ZERO);
         for (left, a) in self.each_term() {
-            other.each_term().for_each(|(right, b)| product.add([left, right].concat(), a * b));
+            for (right, b) in other.each_term() {
+                product.add([left, right].concat(), a * b);
+            }
         }
         product
     }
@@ -126,6 +144,8 @@ impl Amount {
         }
         unknowns.sort();
         let sum = self.terms.remove(&unknowns).unwrap_or(Ratio::ZERO) + coefficient;
-        self.terms.extend((!sum.is_zero()).then_some((unknowns, sum)));
+        if !sum.is_zero() {
+            self.terms.insert(unknowns, sum);
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! Arithmetic on numbers that may be unknown yet.
 
-use std::cmp::Ordering;
-
 use super::amount::Amount;
 use super::question::{Flow, Reply};
 use super::tuples::by_parts;
@@ -11,7 +9,6 @@ use crate::chain::Split;
 use crate::dice::{Face, Test, symbol_has_no_size};
 use crate::error::{Error, Result};
 use crate::exact::{Ratio, fitting};
-use crate::lang::syntax::tree::Comparison;
 
 /// The mean of a product takes twice as long with each further unknown factor.
 pub const MOST_FACTORS: usize = 6;
@@ -33,36 +30,22 @@ pub fn negate(value: &Value) -> Result<Value> {
     match value {
         Value::Pending(pending) => pending.negated(),
         _ if let Some(length) = value.length() => by_parts(length, |place| negate(&value.part(place, length)?)),
-        _ => Ok(value.amount()?.scaled(&Ratio::whole(-1)).into()),
+        _ => Ok(value.amount()?.negated().into()),
     }
 }
 
 /// A whole number from 0 up. `what` is the subject of the complaint.
 pub fn natural(number: &Ratio, what: &str) -> Result<u64> {
-    let face = Face::Number(number.clone());
-    match face.plain_number()?.as_i64() {
+    match Face::Number(number.clone()).plain_number()?.as_i64() {
         Some(n @ 0..0x1000_0000_0000) => Ok(n as u64),
-        _ if number.is_whole() && !number.is_negative() => Err(Error::limit(format!("{what} is too large: {face}"))),
-        _ => Err(Error::bad_input(format!("{what} must be a whole number, 0 or more, but can be {face}"))),
-    }
-}
-
-impl Comparison {
-    pub fn holds(self, order: Ordering) -> bool {
-        match self {
-            Comparison::Equal | Comparison::In => order.is_eq(),
-            Comparison::NotEqual | Comparison::NotIn => order.is_ne(),
-            Comparison::Less => order.is_lt(),
-            Comparison::AtMost => order.is_le(),
-            Comparison::Greater => order.is_gt(),
-            Comparison::AtLeast => order.is_ge(),
-        }
+        _ if number.is_whole() && !number.is_negative() => Err(Error::limit(format!("{what} is too large: {number}"))),
+        _ => Err(Error::bad_input(format!("{what} must be a whole number, 0 or more, but can be {number}"))),
     }
 }
 
 impl World {
     pub fn product(&self, a: &Amount, b: &Amount) -> Flow<Amount> {
-        let bits = |amount: &Amount| u128::from(amount.constant.top().bits().max(amount.constant.bottom().bits()));
+        let bits = |amount: &Amount| u128::from(amount.constant.bits());
         fitting(bits(a) + bits(b))?;
         Ok(if a.degree() + b.degree() > MOST_FACTORS { b.scaled(&self.exactly(a)?) } else { a.times(b) })
     }
@@ -77,13 +60,13 @@ impl World {
     }
 
     pub fn floor(&self, amount: &Amount) -> Flow<Amount> {
-        Ok(amount.clone().plus(&self.remainder(amount, &Ratio::ONE)?.into(), &Ratio::whole(-1)))
+        Ok(amount.clone().minus(&self.remainder(amount, &Ratio::ONE)?.into()))
     }
 
     /// Whether a value that has been totalled passes, asking no more about it than the test needs.
     pub fn passes(&self, test: &Test, value: &Value) -> Flow<bool> {
         let Value::Open(amount) = value else { return Ok(test.passes(&self.face(value)?)?) };
-        let side = |bound: &Ratio| self.sign(&(**amount).clone().plus(&bound.clone().into(), &Ratio::whole(-1)));
+        let side = |bound: &Ratio| self.sign(&(**amount).clone().minus(&bound.clone().into()));
         Ok(match test {
             Test::Beyond(wanted, bound) => side(bound)? == *wanted,
             Test::Among(faces) => match &faces.iter().filter_map(|face| face.number().ok()).collect::<Vec<_>>()[..] {

@@ -134,9 +134,12 @@ impl World {
             // A tracker follows one sum over its own run's rolls.
             let is_live = |unknown: &Unknown| matches!(*self.sources()[unknown.source], Source::Live(_));
             let (with_live, several) = (amount.unknowns().any(is_live), amount.terms.len() > 1);
-            amount = self.resolved(&amount, |unknown| match is_live(unknown) {
-                true => several && unknown.quantity == Quantity::Last,
-                false => with_live && unknown.source < self.frozen(),
+            amount = self.resolved(&amount, |unknown| {
+                if is_live(unknown) {
+                    several && unknown.quantity == Quantity::Last
+                } else {
+                    with_live && unknown.source < self.frozen()
+                }
             })?;
         }
         let Some(slope) = amount.terms.values().next() else { return Ok(split.classify(amount.constant).into()) };

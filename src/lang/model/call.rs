@@ -4,13 +4,13 @@ use std::hash::Hash;
 
 use super::arithmetic::{add, negate};
 use super::question::Flow;
+use super::refusals::needs_itself;
 use super::value::Value;
 use super::world::World;
-use crate::error::{Cause, Error, Result};
+use crate::error::Result;
 use crate::exact::Ratio;
 use crate::lang::core::Core;
 use crate::lang::syntax::tree::RecipeId;
-use crate::remedy::Remedy;
 use crate::symbolic::{Alphabet, Style};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -107,7 +107,7 @@ impl After {
     /// `inner` first, then this.
     pub fn around(self, inner: After) -> Result<After> {
         if self.swap.is_some() && inner.negate.is_some() {
-            Value::from(Ratio::ZERO).truth()?;
+            Value::ZERO.truth()?;
         }
         let both = |a: Option<bool>, b: Option<bool>| a.or(b).map(|_| a.unwrap_or(false) ^ b.unwrap_or(false));
         Ok(After {
@@ -149,22 +149,6 @@ impl Pending {
         }
         Ok(self.then(self.after.counted(false)?, add(&self.reward, other)?))
     }
-}
-
-pub fn needs_itself(subject: &str) -> Error {
-    let help = "a number may depend on itself through sums, multiples, means, `max` and `min`; {} estimates the rest";
-    Error::not_exact(format!("{subject} needs its own result in a way that cannot be solved"))
-        .with_help(Remedy::Simulate.advise(help))
-        .because(Cause::Circular)
-}
-
-/// `subject` stops with a chance under 1, which is given unless it is 0.
-pub fn may_never_stop(subject: &str, chance_to_go_on: Option<String>) -> Error {
-    let message = match chance_to_go_on {
-        Some(chance) => format!("{subject} may never stop: the chance of going on for ever is {chance}"),
-        None => format!("{subject} would never stop"),
-    };
-    Error::no_answer(message).with_help("`stops(...)` around it asks whether it comes to an end")
 }
 
 impl World {

@@ -2,11 +2,11 @@
 
 use std::hash::Hash;
 
+use super::refusals::never_stops_rolling;
 use super::value::{Cases, Value};
-use super::world::World;
 use crate::chain::{Edge, Machine, Next};
 use crate::context::Context;
-use crate::error::{Cause, Error, Result};
+use crate::error::Result;
 use crate::exact::{Odds, Ratio, Weight};
 
 /// One die may put any number of dice on the table. Each step of its script makes one of the rolls, or none.
@@ -30,9 +30,7 @@ impl Die {
     }
 
     pub fn fair(sides: u64) -> Die {
-        Die::of(Odds::distinct(
-            (1..=sides).map(|face| (Value::from(Ratio::from(face)).within(&World::EMPTY), Weight::ONE)),
-        ))
+        Die::of(Odds::distinct((1..=sides).map(|face| (Value::from(Ratio::from(face)).alone(), Weight::ONE))))
     }
 
     /// Makes the roll again and again, unless a stopping rule ends that.
@@ -50,9 +48,7 @@ impl Die {
 
     /// A die that never stops does no harm until it is rolled.
     pub fn insist_on_stopping(&self) -> Result<()> {
-        let never =
-            || Error::no_answer("every face matches, so this die never stops rolling").because(Cause::NeverStops);
-        self.script.always_stops().then_some(()).ok_or_else(never)
+        if self.script.always_stops() { Ok(()) } else { Err(never_stops_rolling()) }
     }
 
     /// Its one roll, if it never makes more.

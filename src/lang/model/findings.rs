@@ -88,7 +88,9 @@ impl Journal {
 
     pub fn enter(&self, findings: &Findings) {
         let mut own = self.0.borrow_mut();
-        findings.passages.iter().for_each(|passage| own.tell(passage));
+        for passage in &findings.passages {
+            own.tell(passage);
+        }
         own.provisos.extend(findings.provisos.iter().cloned());
     }
 }

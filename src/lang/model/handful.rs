@@ -6,13 +6,10 @@ use super::amount::{Amount, Quantity};
 use super::question::{Flow, RunReading};
 use super::value::{Handful, Value, View};
 use super::world::{Rolls, Source, World};
+use crate::dice::count;
 use crate::dice::{Face, Hand, Members, Reading, Test, gather};
 use crate::exact::Ratio;
 use crate::lang::syntax::tree::End;
-
-pub fn count(members: &Members) -> u64 {
-    members.iter().map(|member| member.1).sum()
-}
 
 impl World {
     pub fn total(&self, value: &Value) -> Flow<Value> {
@@ -125,9 +122,13 @@ impl World {
         for list in &handful.open {
             let mut passing = Vec::new();
             for die in list {
-                passing.extend(self.passes(test, &die.clone().into())?.then(|| die.clone()));
+                if self.passes(test, &die.clone().into())? {
+                    passing.push(die.clone());
+                }
             }
-            kept.open.extend((!passing.is_empty()).then_some(passing));
+            if !passing.is_empty() {
+                kept.open.push(passing);
+            }
         }
         Ok(kept)
     }
@@ -143,13 +144,15 @@ impl World {
         }
         let mut lists = [&handful.open[..], &[finite]].concat();
         if end == End::Highest {
-            lists.iter_mut().for_each(|list| list.reverse());
+            for list in &mut lists {
+                list.reverse();
+            }
         }
         let mut sorted = Vec::new();
         while (sorted.len() as u64) < count {
             let mut best: Option<(usize, &Amount)> = None;
             for (place, die) in lists.iter().enumerate().filter_map(|(place, list)| Some((place, list.last()?))) {
-                let lead = best.map(|best| self.sign(&die.clone().plus(best.1, &Ratio::whole(-1)))).transpose()?;
+                let lead = best.map(|best| self.sign(&die.clone().minus(best.1))).transpose()?;
                 if lead.is_none_or(|lead| if end == End::Highest { lead.is_gt() } else { lead.is_lt() }) {
                     best = Some((place, die));
                 }

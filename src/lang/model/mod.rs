@@ -10,6 +10,7 @@ mod handful;
 mod memo;
 mod pools;
 mod question;
+pub mod refusals;
 mod shared;
 mod sources;
 mod symbols;
@@ -19,10 +20,10 @@ mod world;
 
 pub use amount::{Amount, Form, Quantity, Unknown};
 pub use arithmetic::{MOST_FACTORS, add, natural, negate};
-pub use call::{After, Call, Pending, may_never_stop, needs_itself};
+pub use call::{After, Call, Pending};
 pub use die::Die;
 pub use findings::{Findings, Journal, Passage};
-pub use handful::count;
+
 pub use memo::Memo;
 pub use question::{Flow, Halt, Measure, Question, Reply, RunReading, Tally};
 pub use shared::Shared;

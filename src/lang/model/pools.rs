@@ -3,6 +3,7 @@
 use super::question::{Flow, Question, Reply};
 use super::value::{Case, Value};
 use super::world::{Source, World};
+use crate::dice::count;
 use crate::dice::{Face, Hand, Observation, Pool, Rate, Reading};
 use crate::order::Order;
 use crate::stack::deep;
@@ -41,7 +42,7 @@ impl World {
     pub fn most_dice(&self, hand: &Hand) -> u64 {
         let parts = || hand.parts().iter().fold(0u64, |dice, part| dice.saturating_add(deep(|| self.most_dice(part))));
         match hand {
-            Hand::Known(members) => super::count(members),
+            Hand::Known(members) => count(members),
             Hand::Hidden(source) => self.pool(*source).map_or(0, |pool| pool.count),
             Hand::Slice(_, _, taken) => *taken,
             Hand::Map(_, mapping) => mapping.most_dice(parts()),
@@ -72,7 +73,7 @@ impl World {
     }
 
     /// One more hand, if `rest` is a deck without all the hands that have been dealt from it, and has cards enough.
-    pub fn dealt(&self, count: u64, rest: &Hand) -> Option<Case> {
+    pub fn dealt(&self, drawn: u64, rest: &Hand) -> Option<Case> {
         let (mut deck, mut hands) = (rest, Vec::new());
         while let Hand::Without(parts) = deck {
             hands.extend(parts[1].whole_pools()?);
@@ -80,9 +81,9 @@ impl World {
         }
         hands.sort_unstable();
         let (Hand::Known(deck), &first, deals) = (deck, hands.first()?, self.deals()) else { return None };
-        let pool = Pool::drawn(count, deck.to_vec());
+        let pool = Pool::drawn(drawn, deck.to_vec());
         let is_whole_deal = hands.iter().copied().eq((0..self.len()).filter(|&source| deals[source] == first));
-        let mut cards = count;
+        let mut cards = drawn;
         for &hand in &hands {
             cards += self.pool(hand).filter(|hand| hand.cards && hand.faces == pool.faces)?.count;
         }
@@ -95,7 +96,7 @@ impl World {
             return None;
         }
         // What is frozen counts as known, and so must be listed.
-        let fits = is_whole_deal && first >= self.frozen() && (1..=super::count(deck)).contains(&cards) && count > 0;
+        let fits = is_whole_deal && first >= self.frozen() && (1..=count(deck)).contains(&cards) && drawn > 0;
         fits.then(|| {
             let Case { value, world } = self.with_pool(pool);
             value.within(&world.with_facts([(Question::Dealt([first, self.len()]), Reply::Nothing)]))
@@ -133,7 +134,7 @@ impl World {
             !pips || matches!(face, Face::Number(it) if it.as_i64().is_some_and(|it| it.unsigned_abs() < MOST_SCORED))
         };
         match hand {
-            Hand::Known(members) => super::count(members) < MOST_SCORED && members.iter().all(|it| is_small(&it.0)),
+            Hand::Known(members) => count(members) < MOST_SCORED && members.iter().all(|it| is_small(&it.0)),
             Hand::Hidden(source) => {
                 self.pool(*source).is_some_and(|pool| pool.count < MOST_SCORED && pool.faces.outcomes().all(is_small))
             }

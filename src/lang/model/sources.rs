@@ -48,7 +48,7 @@ pub type Offspring = Vec<(Line, Ratio)>;
 impl World {
     pub fn with_pool(&self, pool: Pool) -> Case {
         match pool.faces.only() {
-            _ if pool.count == 0 => Value::from(Handful::known(vec![])).within(self),
+            _ if pool.count == 0 => Value::from(Handful::empty()).within(self),
             Some(face) => Value::from(Handful::known(vec![(face.clone(), pool.count)])).within(self),
             None => Value::from(Handful::from(Hand::Hidden(self.len()))).within(&self.with_source(Source::Pool(pool))),
         }
@@ -57,8 +57,7 @@ impl World {
     pub fn with_totals(&self, group: Vec<(Arc<Machine>, u64)>) -> Case {
         let count = group.iter().map(|kind| kind.1 as usize).sum();
         let list = (0..count).map(|above| Amount::of(self.len(), Quantity::Nth(above))).collect();
-        Value::from(Handful { open: vec![list], ..Handful::known(vec![]) })
-            .within(&self.with_source(Source::Totals(group)))
+        Value::from(Handful { open: vec![list], ..Handful::empty() }).within(&self.with_source(Source::Totals(group)))
     }
 
     pub fn with_run(&self, die: Die, ordered: bool) -> Case {
@@ -70,8 +69,12 @@ impl World {
 impl Case {
     /// The total that a machine gains, whose paths weigh 1 in all.
     pub fn total_of(machine: Machine) -> Case {
-        let world = World::EMPTY.with_source(Source::Totals(vec![(machine.into(), 1)]));
-        Value::from(Amount::of(0, Quantity::Nth(0))).within(&world)
+        Case::ranked(Source::Totals(vec![(machine.into(), 1)]), 0)
+    }
+
+    /// The source's total that has so many of its others above it.
+    pub fn ranked(source: Source, above: usize) -> Case {
+        Value::from(Amount::of(0, Quantity::Nth(above))).within(&World::EMPTY.with_source(source))
     }
 }
 

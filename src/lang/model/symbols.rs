@@ -13,6 +13,8 @@ pub struct Symbols {
     alphabet: RefCell<Alphabet>,
     /// The program's symbols, with a value or without.
     pub variables: Vec<VariableId>,
+    /// Those that were given no value are the letters below this.
+    pub letters: Letter,
     /// That of the recurrence which is being written down.
     pub counter: RefCell<Option<Counter>>,
 }

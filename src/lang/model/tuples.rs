@@ -105,7 +105,7 @@ impl World {
         {
             return Ok(Value::Plain(packing.unpack(&self.observation(Reading::Sum, vec![packed])?.number())));
         }
-        let mut total = Value::from(Ratio::ZERO);
+        let mut total = Value::ZERO;
         for (face, count) in self.members(hand)?.iter() {
             total = add(&total, &self.times(&Value::Plain(face.clone()), &Ratio::from(*count).into())?)?;
         }

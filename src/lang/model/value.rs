@@ -61,6 +61,13 @@ pub struct View {
 }
 
 impl Value {
+    pub const ZERO: Value = Value::Plain(Face::Number(Ratio::ZERO));
+
+    /// With nothing hidden beside it.
+    pub fn alone(self) -> Case {
+        self.within(&World::EMPTY)
+    }
+
     pub fn within(self, world: &World) -> Case {
         Case { value: self, world: world.clone() }
     }
@@ -107,7 +114,7 @@ impl Value {
         match self {
             Value::Handful(handful) => handful.clone(),
             Value::Plain(face) => Handful::known(vec![(face.member(), 1)]).into(),
-            Value::Open(amount) => Handful { open: vec![vec![(**amount).clone()]], ..Handful::known(vec![]) }.into(),
+            Value::Open(amount) => Handful { open: vec![vec![(**amount).clone()]], ..Handful::empty() }.into(),
             _ => unreachable!("lowering keeps dice and put-off calls away from handfuls"),
         }
     }
@@ -187,7 +194,7 @@ impl From<Hand> for Handful {
 
 impl From<View> for Handful {
     fn from(view: View) -> Handful {
-        Handful { runs: vec![view], ..Handful::known(vec![]) }
+        Handful { runs: vec![view], ..Handful::empty() }
     }
 }
 
@@ -198,6 +205,10 @@ impl View {
 }
 
 impl Handful {
+    pub fn empty() -> Handful {
+        Handful::known(Vec::new())
+    }
+
     pub fn known(members: Members) -> Handful {
         Hand::Known(members.into()).into()
     }
@@ -237,6 +248,13 @@ impl Handful {
             open: self.open.iter().map(|list| list.iter().map(|die| die.renumbered(number)).collect()).collect(),
             less: self.less.clone(),
         }
+    }
+}
+
+impl Cases {
+    /// Whether nothing is hidden in any of them.
+    pub fn are_listed(&self) -> bool {
+        self.outcomes().all(|case| case.world.is_empty())
     }
 }
 

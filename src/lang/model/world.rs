@@ -128,10 +128,14 @@ impl World {
     /// Which sources are among `roots`, or tied to them by facts.
     pub fn tied_to(&self, roots: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut tied = vec![false; self.len()];
-        roots.into_iter().for_each(|root| tied[root] = true);
+        for root in roots {
+            tied[root] = true;
+        }
         let mut ties: Vec<Vec<usize>> = self.facts().iter().map(|fact| fact.0.sources()).collect();
         while let Some(place) = ties.iter().position(|tie| tie.iter().any(|&source| tied[source])) {
-            ties.swap_remove(place).into_iter().for_each(|source| tied[source] = true);
+            for source in ties.swap_remove(place) {
+                tied[source] = true;
+            }
         }
         tied
     }
@@ -154,7 +158,7 @@ impl World {
     pub fn tidy(&self, value: Value, base: usize) -> Case {
         let roots = value.sources();
         if base == 0 && roots.is_empty() {
-            return value.within(&World::EMPTY);
+            return value.alone();
         }
         let kept = self.tied_to((0..base).chain(roots));
         if kept.iter().all(|&kept| kept) {

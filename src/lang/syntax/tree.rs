@@ -9,6 +9,7 @@
 pub use crate::dice::Reading;
 use crate::error::Span;
 use crate::exact::Fraction;
+use std::cmp::Ordering;
 
 /// An index into [`Tree::variables`]. Every binding site has its own, so nothing is shadowed.
 pub type VariableId = usize;
@@ -160,6 +161,23 @@ pub enum Comparison {
     /// The right side is a handful, and some member equals the left side.
     In,
     NotIn,
+}
+
+impl Comparison {
+    pub fn is_membership(self) -> bool {
+        matches!(self, Comparison::In | Comparison::NotIn)
+    }
+
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Comparison::Equal | Comparison::In => order.is_eq(),
+            Comparison::NotEqual | Comparison::NotIn => order.is_ne(),
+            Comparison::Less => order.is_lt(),
+            Comparison::AtMost => order.is_le(),
+            Comparison::Greater => order.is_gt(),
+            Comparison::AtLeast => order.is_ge(),
+        }
+    }
 }
 
 /// A comparison that lacks its left side. The right side is rolled once for all the dice.

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
+use super::tree::Comparison;
 use super::tree::{Binding, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree};
 use crate::error::Span;
 use crate::exact::Fraction;
@@ -113,6 +114,18 @@ impl Expr {
         Expr::new(ExprKind::Number(number.into()), span)
     }
 
+    pub fn call(function: Function, arguments: Vec<Expr>, span: Span) -> Expr {
+        Expr::new(ExprKind::Function(function, arguments), span)
+    }
+
+    pub fn compare(left: Expr, comparison: Comparison, right: Expr, span: Span) -> Expr {
+        Expr::new(ExprKind::Compare(left.into(), vec![(comparison, right)]), span)
+    }
+
+    pub fn members(entries: Vec<Entry>, modifiers: Vec<Modifier>, span: Span) -> Expr {
+        Expr::new(ExprKind::Members(entries, modifiers), span)
+    }
+
     parts!(parts);
     parts!(parts_mut, mut);
 
@@ -204,7 +217,9 @@ impl Tree {
         inside: fn(&'a Expr) -> I,
     ) -> impl Iterator<Item = &'a Expr> {
         let mut waiting: VecDeque<&Expr> = query.given.iter().collect();
-        let (mut parts, mut lets, mut recipes) = (inside(&query.subject), FxHashSet::default(), FxHashSet::default());
+        let mut parts = inside(&query.subject);
+        let mut lets = FxHashSet::default();
+        let mut recipes = FxHashSet::default();
         std::iter::from_fn(move || {
             loop {
                 let Some(expr) = parts.next() else {
@@ -238,17 +253,18 @@ impl Tree {
             deep(|| expr.parts_mut().into_iter().for_each(|part| rewrite(part, change)));
             change(expr);
         }
-        self.definitions_mut().for_each(|expr| rewrite(expr, change));
+        for expr in self.definitions_mut() {
+            rewrite(expr, change);
+        }
         for query in &mut self.queries {
-            [&mut query.subject].into_iter().chain(&mut query.given).for_each(|expr| rewrite(expr, change));
+            for expr in [&mut query.subject].into_iter().chain(&mut query.given) {
+                rewrite(expr, change);
+            }
         }
     }
-}
 
-impl Tree {
     /// Each label, in the order in which the text first has it.
-    #[cfg_attr(not(feature = "report"), expect(dead_code))]
-    pub fn labels(&self) -> Vec<String> {
+    pub fn labels(&self) -> Vec<&String> {
         let mut written = Vec::new();
         for expr in self.roots().flat_map(Expr::all) {
             if let ExprKind::Label(label) = &expr.kind {
@@ -256,7 +272,7 @@ impl Tree {
             }
         }
         written.order_by_key(|&(place, _)| place);
-        IndexSet::<&String>::from_iter(written.into_iter().map(|(_, label)| label)).into_iter().cloned().collect()
+        IndexSet::<&String>::from_iter(written.into_iter().map(|(_, label)| label)).into_iter().collect()
     }
 
     /// Whether any of these entries rolls something each time that it is read, itself or in a recipe.

@@ -211,7 +211,9 @@ impl Network {
 
     fn graph(&self) -> Graph {
         let mut terminal = vec![self.terminals.is_empty(); self.nodes.len()];
-        self.terminals.iter().for_each(|&node| terminal[node] = true);
+        for &node in &self.terminals {
+            terminal[node] = true;
+        }
         let failing = (0..self.nodes.len()).filter(|&node| self.nodes[node].is_some()).collect();
         Graph { terminal, links: self.links.iter().map(|link| link.0).collect(), failing }
     }
@@ -227,7 +229,9 @@ impl Network {
     }
 
     fn solve<T>(&self, ps: &[Fraction], context: &Context, answer: impl FnOnce(GraphSolver) -> Result<T>) -> Result<T> {
-        ps.iter().try_for_each(|p| checked(p.clone()).map(drop))?;
+        for p in ps {
+            checked(p.clone())?;
+        }
         answer(GraphSolver { graph: &self.graph(), chances: &self.own_chances(), max_work: self.max_work, context })
     }
 }

@@ -62,9 +62,10 @@ impl FromStr for Network {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Network> {
-        let network = match text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
-            true => graphml::read(text)?,
-            false => of_rows(text)?,
+        let network = if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
+            graphml::read(text)?
+        } else {
+            of_rows(text)?
         };
         if network.nodes.is_empty() {
             return Err(
@@ -137,7 +138,9 @@ fn fields(line: &str, separator: u8, reader: &mut csv_core::Reader) -> Result<Ve
         let field = field.trim();
         // After `, ` a quote is not at the start of its field.
         let field = field.strip_prefix('"').and_then(|field| field.strip_suffix('"')).unwrap_or(field);
-        fields.extend((separator != b' ' || !field.is_empty()).then(|| field.to_string()));
+        if separator != b' ' || !field.is_empty() {
+            fields.push(field.to_string());
+        }
         rest = &rest[read..];
     }
     while fields.pop_if(|last| last.is_empty()).is_some() {}
@@ -237,13 +240,9 @@ fn of_rows(text: &str) -> Result<Network> {
     let row = |line: &Line| fields(line.text, separator, &mut reader).map_err(|error| on_line(error, text, line.start));
     let rows: Vec<Vec<String>> = lines.iter().map(row).collect::<Result<_>>()?;
     let header = Columns::of_header(&rows).map_err(|error| on_line(error, text, lines[0].start))?;
-    let mut network = Network::new();
+    let (mut network, columns) = (Network::new(), header.as_ref().unwrap_or(&Columns::PLAIN));
     for (row, line) in rows.iter().zip(&lines).skip(header.is_some().into()).filter(|(row, _)| !row.is_empty()) {
-        header
-            .as_ref()
-            .unwrap_or(&Columns::PLAIN)
-            .add(row, &mut network)
-            .map_err(|error| on_line(error, text, line.start))?;
+        columns.add(row, &mut network).map_err(|error| on_line(error, text, line.start))?;
     }
     Ok(network)
 }

@@ -110,8 +110,6 @@ impl Kill {
 
 /// The high and low halves of `a * b`.
 fn product(a: u128, b: u128) -> (u128, u128) {
-    const LOW: u128 = u64::MAX as u128;
-    let first = (a >> 64) * (b & LOW) + (((a & LOW) * (b & LOW)) >> 64);
-    let second = (a & LOW) * (b >> 64) + (first & LOW);
-    ((a >> 64) * (b >> 64) + (first >> 64) + (second >> 64), a.wrapping_mul(b))
+    let (low, high) = a.carrying_mul(b, 0);
+    (high, low)
 }

@@ -52,11 +52,8 @@ pub struct Cast {
 impl Cast {
     /// The first of the best spells, or `None` if no spell can kill.
     pub fn spell(&self) -> Option<String> {
-        self.spell.map(
-            |Spell { dice, sides, bonus }| {
-                if bonus == 0 { format!("{dice}d{sides}") } else { format!("{dice}d{sides}{bonus:+}") }
-            },
-        )
+        let Spell { dice, sides, bonus } = self.spell?;
+        Some(if bonus == 0 { format!("{dice}d{sides}") } else { format!("{dice}d{sides}{bonus:+}") })
     }
 }
 
@@ -88,24 +85,15 @@ impl Contest {
 
     /// Rolls the spell of each of `casts`, or the case's first spell where none can kill.
     pub fn simulate(&self, casts: &[Cast], trials: Trials, context: &Context) -> Result<Vec<Estimate>> {
-        let estimate = |(((health, spells), cast), case): (((i64, &[Spell]), &Cast), u64)| {
-            let Some(spell) = cast.spell.or(spells.first().copied()) else {
-                return Ok(Estimate::of_chance(0, trials.count()));
+        let mut estimates = Vec::new();
+        for (case, ((health, spells), cast)) in self.fights().zip(casts).enumerate() {
+            let kills = match cast.spell.or(spells.first().copied()) {
+                Some(spell) => spell.kills(health, trials.stream(case as u64), context)?,
+                None => 0,
             };
-            let kills = |rng: &mut Rng, count| {
-                (0..count).map(|_| Ok(u64::from(spell.roll(rng, context)? >= health.into()))).sum::<Result<u64>>()
-            };
-            let batch = (DICE_PER_BATCH / spell.dice.max(1)).max(1);
-            let kills = trials.stream(case).fold(
-                context,
-                (batch, 0..trials.count().div_ceil(batch)),
-                kills,
-                0,
-                |all, some| *all += some,
-            )?;
-            Ok(Estimate::of_chance(kills, trials.count()))
-        };
-        self.fights().zip(casts).zip(0..).map(estimate).collect()
+            estimates.push(Estimate::of_chance(kills, trials.count()));
+        }
+        Ok(estimates)
     }
 
     fn fights(&self) -> impl Iterator<Item = (i64, &[Spell])> {
@@ -116,6 +104,19 @@ impl Contest {
 }
 
 impl Spell {
+    /// In how many of the trials it deals so much damage.
+    fn kills(self, health: i64, trials: Trials, context: &Context) -> Result<u64> {
+        let batch = (DICE_PER_BATCH / self.dice.max(1)).max(1);
+        let kills = |rng: &mut Rng, count| {
+            let mut kills = 0;
+            for _ in 0..count {
+                kills += u64::from(self.roll(rng, context)? >= health.into());
+            }
+            Ok(kills)
+        };
+        trials.fold(context, (batch, 0..trials.count().div_ceil(batch)), kills, 0, |all, some| *all += some)
+    }
+
     fn roll(self, rng: &mut Rng, context: &Context) -> Result<i128> {
         let mut damage = i128::from(self.bonus);
         for die in 1..=self.dice {

@@ -74,13 +74,28 @@ pub fn proven(bounds: &RangeInclusive<Fraction>, digits: Option<u32>) -> String 
     const FLOAT_DIGITS: u32 = 15;
     /// No float is smaller.
     const FLOAT_PLACES: u32 = 320;
-    let agreed = |places: u32| Some(bounds.start().decimal(places)).filter(|low| *low == bounds.end().decimal(places));
+
     let least = bounds.start().decimal(FLOAT_PLACES);
     let zeros = least.bytes().filter(u8::is_ascii_digit).position(|digit| digit != b'0').unwrap_or(0).saturating_sub(1);
     let most = digits.unwrap_or(zeros as u32 + FLOAT_DIGITS).min(FLOAT_PLACES);
-    // Bounds on either side of a half agree on no rounding to that place, but do on the next.
-    let nearest = [most, most + 1].into_iter().chain((0..most).rev());
-    nearest.into_iter().find_map(agreed).expect("bounds this close agree to no places or to one")
+    agreed(bounds, 0..=most, Fraction::decimal).expect("bounds this close agree to no places or to one")
+}
+
+/// What both bounds are written as, with the most of these `digits` that they agree on.
+pub fn agreed(
+    bounds: &RangeInclusive<Fraction>,
+    digits: RangeInclusive<u32>,
+    write: fn(&Fraction, u32) -> String,
+) -> Option<String> {
+    let (least, most) = digits.into_inner();
+    // Bounds on either side of a half agree on no rounding to that digit, but do on the next.
+    for digits in [most, most + 1].into_iter().chain((least..most).rev()) {
+        let low = write(bounds.start(), digits);
+        if low == write(bounds.end(), digits) {
+            return Some(low);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

@@ -64,7 +64,11 @@ impl Job<'_> {
         match (self.wishes.trials, self.wishes.time_limit) {
             (None, _) => solve(),
             (Some(trials), _) if self.wishes.estimates_only => {
-                self.draft.edit(|findings| findings.parts.iter_mut().for_each(|part| part.solved = Some(Ok(()))));
+                self.draft.edit(|findings| {
+                    for part in &mut findings.parts {
+                        part.solved = Some(Ok(()));
+                    }
+                });
                 simulate(trials)
             }
             (Some(trials), None) => solve().and_then(|()| simulate(trials)),

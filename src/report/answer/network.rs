@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use super::Job;
-use super::measure::{check_trials, curve_points, explained, p_axis, patiently, proven};
+use super::measure::{agreed, check_trials, curve_points, explained, p_axis, patiently, proven};
 use crate::order::Order;
 use crate::report::draft::Sample;
 use crate::report::{Axis, Cell, Key, Measure, Question, Value};
@@ -78,7 +78,8 @@ impl Task<'_> {
                 format!("{} to join {goal}", if matches!(measure, Measure::Polynomial) { "chance" } else { "ways" })
             }
         };
-        Ok(Question { reading: Some(reading), ..Question::new(text, axes) })
+        let heading = matches!(self.measure, Measure::Importance(_)).then_some("importance");
+        Ok(Question { reading: Some(reading), heading, ..Question::new(text, axes) })
     }
 
     fn keys(&self, p: &Fraction, component: Option<&Component>) -> Vec<Key> {
@@ -138,12 +139,10 @@ impl Task<'_> {
 
     /// In significant digits, since those of the chance itself are all nines. Only proven ones are given.
     fn failure(&self, chance: &RangeInclusive<Fraction>) -> Vec<(&'static str, String)> {
-        let [least, most] = [chance.end(), chance.start()].map(|chance| Fraction::from(1) - chance);
-        let agreed = |digits| Some(least.significant(digits)).filter(|least| *least == most.significant(digits));
+        let failure = Fraction::from(1) - chance.end()..=Fraction::from(1) - chance.start();
         let wanted = self.job.wishes.digits.unwrap_or(FAILURE_DIGITS).clamp(1, 100);
-        // Bounds on either side of a half agree on no rounding to that digit, but do on the next.
-        let text = [wanted, wanted + 1].into_iter().chain((1..wanted).rev()).find_map(agreed);
-        vec![("failure", text.unwrap_or_else(|| format!("<{}", (&most * Fraction::from(2)).significant(1))))]
+        let bound = || format!("<{}", (failure.end() * Fraction::from(2)).significant(1));
+        vec![("failure", agreed(&failure, 1..=wanted, Fraction::significant).unwrap_or_else(bound))]
     }
 
     fn simulate(&self, trials: Trials) -> Result<Vec<Sample>> {

@@ -23,20 +23,24 @@ pub fn answer(program: &Program, job: Job) -> Result<()> {
 /// Lays out a question for each query, with `first` before its own axes.
 pub fn ask(program: &Program, job: Job, first: &[Axis]) {
     job.draft.edit(|findings| findings.report.reading_notes = program.notes().to_vec());
-    let labels: Arc<[String]> = program.tree.labels().into();
+    let labels: Arc<[String]> = program.tree.labels().into_iter().cloned().collect();
     for (index, query) in program.tree.queries.iter().enumerate() {
-        let lines: Vec<&str> = program.source[query.span.start..query.span.end].lines().map(str::trim).collect();
+        let text = one_line(&program.source[query.span.start..query.span.end]);
         let swept = query.sweeps.iter().map(|sweep| Axis::new(&program.tree.variables[sweep.variable].name));
         let question = Question {
             label: query.label.clone(),
             reading: program.reading(index),
             percent: true,
             labels: labels.clone(),
-            ..Question::new(lines.join(" "), first.iter().cloned().chain(swept).collect())
+            ..Question::new(text, first.iter().cloned().chain(swept).collect())
         };
         let name = question.name().into();
         job.ask(question, vec![name]);
     }
+}
+
+pub fn one_line(text: &str) -> String {
+    Vec::from_iter(text.lines().map(str::trim)).join(" ")
 }
 
 fn solve(program: &Program, job: Job) -> Result<()> {

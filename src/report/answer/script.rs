@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Job;
-use super::program::cell;
+use super::program::{cell, one_line};
 use crate::report::Question;
 use crate::{Answer, Program, Result};
 
@@ -33,9 +33,9 @@ pub fn answer(program: &Program, job: Job) -> Result<()> {
 
 fn enter(mut answer: Answer, source: &str, job: Job) -> Result<()> {
     let (query, notes) = (answer.query(), std::mem::take(&mut answer.notes));
-    let lines: Vec<&str> = answer.text().lines().map(str::trim).collect();
+
     let question =
-        Question { label: answer.label.clone(), percent: true, ..Question::new(lines.join(" "), Vec::new()) };
+        Question { label: answer.label.clone(), percent: true, ..Question::new(one_line(answer.text()), Vec::new()) };
     let cell = cell(answer, job.wishes.polynomial)?;
     job.ask(Question::new(REST, Vec::new()), vec![REST.into()]);
     job.draft.edit(|findings| {

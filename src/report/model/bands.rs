@@ -112,8 +112,11 @@ impl Ruler {
         let mut enough = most_bits(Fraction::numerator) as i64;
         while too_fine + 1 < enough {
             let step = too_fine.midpoint(enough);
-            let overflows = ruler(step).groups(numbers, body.clone()).nth(MOST_RANGES).is_some();
-            *(if overflows { &mut too_fine } else { &mut enough }) = step;
+            if ruler(step).groups(numbers, body.clone()).nth(MOST_RANGES).is_some() {
+                too_fine = step;
+            } else {
+                enough = step;
+            }
         }
         ruler(enough)
     }

@@ -61,6 +61,8 @@ pub struct Question {
     pub steps: Vec<Step>,
     /// Whether tables show its chances as percentages rather than decimals.
     pub(super) percent: bool,
+    /// What heads its values, where their kind does not say what they are.
+    pub(super) heading: Option<&'static str>,
     /// Those of its program, in the order in which they are written.
     pub(super) labels: Arc<[String]>,
     /// For each point of the other axes, the answer along the last one, finely enough to draw a smooth line.
@@ -96,6 +98,16 @@ impl Question {
         };
         let cells = self.cells.iter().filter(|cell| !cell.range.is_empty());
         cells.take(if is_shared { 1 } else { usize::MAX }).map(written).collect()
+    }
+
+    /// What stands under its title: the reading, and the claims.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        self.subtitle().map(String::from).into_iter().chain(self.claims()).collect()
+    }
+
+    /// Its text, after its label if it has one.
+    pub(super) fn title(&self) -> String {
+        self.label.as_ref().map_or(self.text.clone(), |label| format!("{label}: {}", self.text))
     }
 
     pub(super) fn is_guessed(&self) -> bool {

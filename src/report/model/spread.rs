@@ -64,7 +64,9 @@ impl Spread {
     pub(crate) fn attach(&mut self, simulation: Simulation) -> u64 {
         let running = |rows: &[Outcome]| {
             let mut sums = vec![0];
-            rows.iter().for_each(|row| sums.push(sums[sums.len() - 1] + simulation.hits(row)));
+            for row in rows {
+                sums.push(sums[sums.len() - 1] + simulation.hits(row));
+            }
             sums
         };
         let all = running(simulation.outcomes());

@@ -133,7 +133,8 @@ fn numbers(panel: &Panel) -> Chart {
 fn formulas(panel: &Panel, context: &Context) -> Result<Chart> {
     let mut chart = Chart { y_label: "value".into(), ..Chart::default() };
     for column in &panel.series {
-        for (row, entry) in column.entries.iter().enumerate().filter_map(|(row, entry)| Some((row, entry.as_ref()?))) {
+        for (row, entry) in column.entries.iter().enumerate() {
+            let Some(entry) = entry else { continue };
             let mut line = Line::default();
             match &entry.value {
                 Value::Polynomial(polynomial) => {
@@ -146,11 +147,10 @@ fn formulas(panel: &Panel, context: &Context) -> Result<Chart> {
                             .with_help(Remedy::Values.advise("give the others values with {}")));
                     };
                     let first = formula.least(symbol).cloned().into_iter().fold(Fraction::from(1), Fraction::max);
-                    let (xs, path): (Vec<_>, _) = match formula.is_rational() {
-                        true => (unit_steps().collect(), &mut line.curve),
-                        false => {
-                            ((0..SEQUENCE_TERMS).map(|step| &first + Fraction::from(step)).collect(), &mut line.points)
-                        }
+                    let (xs, path): (Vec<_>, _) = if formula.is_rational() {
+                        (unit_steps().collect(), &mut line.curve)
+                    } else {
+                        ((0..SEQUENCE_TERMS).map(|step| &first + Fraction::from(step)).collect(), &mut line.points)
                     };
                     for x in xs {
                         match formula.at(&[(symbol, x.clone())], context) {
@@ -163,7 +163,9 @@ fn formulas(panel: &Panel, context: &Context) -> Result<Chart> {
                 }
                 _ => continue,
             }
-            [&mut line.curve, &mut line.points].into_iter().for_each(|path| path.retain(|point| point.1.is_finite()));
+            for path in [&mut line.curve, &mut line.points] {
+                path.retain(|point| point.1.is_finite());
+            }
             let parts = [
                 (panel.series.len() > 1).then(|| column.heading.clone()),
                 (!panel.stubs.is_empty()).then(|| row_name(panel, row)),

@@ -51,21 +51,24 @@ pub fn chart(chart: &Chart, svg: &mut Svg) {
         let shift = if bars { (index as f64 - (chart.lines.len() - 1) as f64 / 2.0) * band } else { 0.0 };
         let place = |&(across, up): &(f64, f64)| (x.place(across) + shift, y.place(up));
         if bars {
-            line.points
-                .iter()
-                .map(place)
-                .for_each(|end| bar(index, end, y.place(0.0), band.clamp(0.5, 90.0), chart.lines.len() > 1, svg));
+            for end in line.points.iter().map(place) {
+                bar(index, end, y.place(0.0), band.clamp(0.5, 90.0), chart.lines.len() > 1, svg);
+            }
         } else {
             trace(index, line, place, svg);
         }
         for (across, estimate) in line.estimates.iter().step_by(line.estimates.len().div_ceil(2 * CROWDED).max(1)) {
             let [(across, middle), (_, low), (_, high)] =
                 [estimate.value, estimate.low, estimate.high].map(|up| place(&(*across, up)));
-            let colour = if chart.lines.len() == 1 || bars { INK } else { COLOURS[index % COLOURS.len()] };
+            let colour = if chart.lines.len() == 1 || bars { INK } else { colour(index) };
             interval(across, [middle, low, high], colour, svg);
         }
     }
     legend(chart, bars, svg);
+}
+
+fn colour(line: usize) -> &'static str {
+    COLOURS[line % COLOURS.len()]
 }
 
 fn axes(chart: &Chart, x: &Scale, y: &Scale, top: f64, svg: &mut Svg) {
@@ -74,13 +77,7 @@ fn axes(chart: &Chart, x: &Scale, y: &Scale, top: f64, svg: &mut Svg) {
         svg.line((LEFT, y.place(value)), (RIGHT, y.place(value)), if value == 0.0 { INK } else { "#ddd" });
         svg.text((LEFT - 8.0, y.place(value) + 4.5), "end", "", &label);
     }
-    let middle = (MARGIN + 2.0, top + HEIGHT / 2.0);
-    svg.text(
-        middle,
-        "middle",
-        &format!(r#" transform="rotate(-90 {:.1} {:.1})""#, middle.0, middle.1),
-        &clip(&chart.y_label, 44),
-    );
+    svg.turned((MARGIN + 2.0, top + HEIGHT / 2.0), "middle", 90, &clip(&chart.y_label, 44));
 
     let named = chart.categories.iter().zip(0..).map(|(name, at)| (f64::from(at), clip(name, 28).into()));
     let ticks = if chart.categories.is_empty() {
@@ -94,12 +91,7 @@ fn axes(chart: &Chart, x: &Scale, y: &Scale, top: f64, svg: &mut Svg) {
         let across = x.place(value);
         svg.line((across, base), (across, base + 5.0), INK);
         if slanted {
-            svg.text(
-                (across, base + 16.0),
-                "end",
-                &format!(r#" transform="rotate(-50 {across:.1} {:.1})""#, base + 16.0),
-                &label,
-            );
+            svg.turned((across, base + 16.0), "end", 50, &label);
         } else {
             svg.text((across, base + 20.0), "middle", "", &label);
         }
@@ -113,11 +105,8 @@ fn trace(index: usize, line: &Line, place: impl Fn(&(f64, f64)) -> (f64, f64), s
     // Of a dense path, the lowest and highest point of each stretch are all that can be seen.
     let extremes = |stretch: &[(f64, f64)]| {
         let by_height = |a: &&(f64, f64), b: &&(f64, f64)| a.1.total_cmp(&b.1);
-        let mut ends: Vec<_> = [stretch.iter().min_by(by_height), stretch.iter().max_by(by_height)]
-            .into_iter()
-            .flatten()
-            .map(&place)
-            .collect();
+        let ends = [stretch.iter().min_by(by_height), stretch.iter().max_by(by_height)];
+        let mut ends = Vec::from_iter(ends.into_iter().flatten().map(&place));
         ends.order_by(|a, b| a.0.total_cmp(&b.0));
         ends.dedup();
         ends
@@ -125,12 +114,14 @@ fn trace(index: usize, line: &Line, place: impl Fn(&(f64, f64)) -> (f64, f64), s
     stroke(index, path.chunks(path.len().div_ceil(MAX_PATH).max(1)).flat_map(extremes), svg);
     let marked = if line.points.is_empty() || !line.estimates.is_empty() { &[][..] } else { &line.points };
     let every = if marked.len() > CROWDED { marked.len() / 15 } else { 1 };
-    marked.iter().step_by(every).for_each(|point| marker(index, place(point), COLOURS[index % COLOURS.len()], svg));
+    for point in marked.iter().step_by(every) {
+        marker(index, place(point), colour(index), svg);
+    }
 }
 
 fn stroke(index: usize, points: impl Iterator<Item = (f64, f64)>, svg: &mut Svg) {
     let points = points.map(|(x, y)| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ");
-    let (colour, dash) = (COLOURS[index % COLOURS.len()], DASHES[index % DASHES.len()]);
+    let (colour, dash) = (colour(index), DASHES[index % DASHES.len()]);
     svg.add(format_args!(r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dash}" stroke-linejoin="round"/>"#));
 }
 
@@ -139,7 +130,7 @@ fn marker(index: usize, (x, y): (f64, f64), colour: &str, svg: &mut Svg) {
 }
 
 fn bar(index: usize, (x, y): (f64, f64), zero: f64, band: f64, marked: bool, svg: &mut Svg) {
-    svg.rectangle((x - band / 2.0, y.min(zero)), (band, (y - zero).abs()), COLOURS[index % COLOURS.len()]);
+    svg.rectangle((x - band / 2.0, y.min(zero)), (band, (y - zero).abs()), colour(index));
     if marked {
         marker(index, (x, y.min(zero) - 7.0), INK, svg);
     }
@@ -170,13 +161,16 @@ fn legend(chart: &Chart, bars: bool, svg: &mut Svg) {
         let y = svg.bottom - 4.5;
         match index {
             Some(index) if bars => {
-                svg.rectangle((x + 14.0, y - 6.0), (18.0, 12.0), COLOURS[index % COLOURS.len()]);
-                (chart.lines.len() > 1).then(|| marker(index, (x + 6.0, y), INK, svg));
+                svg.rectangle((x + 14.0, y - 6.0), (18.0, 12.0), colour(index));
+                if chart.lines.len() > 1 {
+                    marker(index, (x + 6.0, y), INK, svg);
+                }
             }
             Some(index) => {
                 stroke(index, [(x, y), (x + 32.0, y)].into_iter(), svg);
-                (trials.is_none() && !chart.lines[index].points.is_empty())
-                    .then(|| marker(index, (x + 16.0, y), COLOURS[index % COLOURS.len()], svg));
+                if trials.is_none() && !chart.lines[index].points.is_empty() {
+                    marker(index, (x + 16.0, y), colour(index), svg);
+                }
             }
             None => interval(x + 24.0, [y, y + 7.0, y - 7.0], INK, svg),
         }

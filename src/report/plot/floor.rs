@@ -13,12 +13,12 @@ pub fn draw(question: &Question, map: &Map, svg: &mut Svg) {
     let centre =
         |row: usize, column: usize| (left + (column as f64 + 0.5) * side, top + (row as f64 + 0.5) * side + 4.0);
     let every = (24.0 / side).ceil() as usize;
-    (0..columns as usize)
-        .step_by(every)
-        .for_each(|column| svg.text((centre(0, column).0, top - 6.0), "middle", "", &(column + 1).to_string()));
-    (0..rows as usize)
-        .step_by(every)
-        .for_each(|row| svg.text((left - 6.0, centre(row, 0).1), "end", "", &(row + 1).to_string()));
+    for column in (0..columns as usize).step_by(every) {
+        svg.text((centre(0, column).0, top - 6.0), "middle", "", &(column + 1).to_string());
+    }
+    for row in (0..rows as usize).step_by(every) {
+        svg.text((left - 6.0, centre(row, 0).1), "end", "", &(row + 1).to_string());
+    }
 
     let gap = if side < 8.0 { 0.0 } else { 1.0 };
     for (row, (places, values)) in question.floor.iter().zip(&map.values).enumerate() {
@@ -33,7 +33,9 @@ pub fn draw(question: &Question, map: &Map, svg: &mut Svg) {
                 Some(value) if side >= 38.0 => {
                     let text = if *value > 0.0 && *value < 0.0005 { "<0.001".into() } else { format!("{value:.3}") };
                     svg.text(centre(row, column), "middle", style, &text);
-                    (place == 'S').then(|| svg.text((corner.0 + 3.0, corner.1 + 11.0), "start", style, "S"));
+                    if place == 'S' {
+                        svg.text((corner.0 + 3.0, corner.1 + 11.0), "start", style, "S");
+                    }
                 }
                 _ if side >= 12.0 && matches!(place, 'S' | 'E' | '#') => {
                     svg.text(centre(row, column), "middle", style, &place.to_string())

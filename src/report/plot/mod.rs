@@ -24,9 +24,13 @@ impl Report {
             if panel.is_grid_of_pairs {
                 pairs::draw(panel, &mut svg);
             } else if maps.is_empty() {
-                Chart::of(panel, context)?.iter().for_each(|chart| draw::chart(chart, &mut svg));
+                for chart in &Chart::of(panel, context)? {
+                    draw::chart(chart, &mut svg);
+                }
             }
-            maps.iter().for_each(|map| floor::draw(panel.questions[0], map, &mut svg));
+            for map in &maps {
+                floor::draw(panel.questions[0], map, &mut svg);
+            }
         }
         let nothing =
             || Error::bad_input("the answer has no numbers to plot").with_help(Remedy::Plot.advise("leave out {}"));

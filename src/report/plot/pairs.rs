@@ -15,8 +15,7 @@ pub fn draw(panel: &Panel, svg: &mut Svg) {
     let wide = ((WIDTH - left - MARGIN) / across.len() as f64).min(110.0);
     let high = (640.0 / down.len() as f64).min(wide).min(48.0);
     let (right, bottom) = (left + wide * across.len() as f64, top + high * down.len() as f64);
-    let middle = (MARGIN + 6.0, top.midpoint(bottom));
-    svg.text(middle, "middle", &format!(r#" transform="rotate(-90 {:.1} {:.1})""#, middle.0, middle.1), "first");
+    svg.turned((MARGIN + 6.0, top.midpoint(bottom)), "middle", 90, "first");
     svg.text((left.midpoint(right), top - 26.0), "middle", "", "second");
     for (row, label) in down.iter().enumerate().step_by((16.0 / high).ceil() as usize) {
         svg.text((left - 6.0, top + (row as f64 + 0.5) * high + 4.0), "end", "", &clip(label, LONGEST_LABEL));

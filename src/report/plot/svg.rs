@@ -31,6 +31,11 @@ impl Svg {
         ));
     }
 
+    /// Text that rises by so many degrees.
+    pub fn turned(&mut self, (x, y): (f64, f64), anchor: &str, degrees: u32, text: &str) {
+        self.text((x, y), anchor, &format!(r#" transform="rotate(-{degrees} {x:.1} {y:.1})""#), text);
+    }
+
     pub fn line(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64), colour: &str) {
         self.add(format_args!(r#"<path d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="{colour}"/>"#));
     }

@@ -1,7 +1,7 @@
 //! A report as a run of titles, tables and hints, which Markdown and HTML only have to mark up.
 
 use super::columns::{Column, Role};
-use super::fit::{bounds_hint, fractions_hint, rows_hint};
+use super::hints::{bounds_hint, fractions_hint, rows_hint};
 use super::layout::{self, Medium};
 use crate::report::{Options, Report};
 
@@ -24,9 +24,7 @@ pub fn blocks(report: &Report, options: &Options) -> Vec<Block> {
     let (mut blocks, mut is_cut) = (Vec::new(), false);
     for panel in &panels {
         for question in &panel.questions {
-            let label = question.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
-            let remarks = question.subtitle().map(String::from).into_iter().chain(question.claims()).collect();
-            blocks.push(Block::Title { text: label + &question.text, remarks });
+            blocks.push(Block::Title { text: question.title(), remarks: question.remarks() });
         }
         let columns = Vec::from_iter(panel.columns(options).into_iter().map(|(column, _)| column));
         is_cut |= columns.iter().any(Column::leaves_out);

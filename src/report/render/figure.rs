@@ -40,9 +40,12 @@ impl Notation {
     /// The estimate and its interval, on the scale of the value that they stand beside.
     pub fn estimate(self, estimate: &Estimate, beside: &Value) -> [String; 2] {
         let scale = self.scale(!beside.is_plain_number());
-        let figure = |figure: f64| match figure.is_finite() {
-            true => scale.write(float(figure, scale.true_places()), 0.0 < figure && figure < 1.0),
-            false => "?".into(),
+        let figure = |figure: f64| {
+            if figure.is_finite() {
+                scale.write(float(figure, scale.true_places()), 0.0 < figure && figure < 1.0)
+            } else {
+                "?".into()
+            }
         };
         [figure(estimate.value), format!("{} to {}", figure(estimate.low), figure(estimate.high))]
     }

@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use super::columns::{Column, LEFT_OUT, Role, if_short};
 use super::layout::{Entry, Panel, Stub};
-use crate::Remedy;
 use crate::order::Order;
 use crate::report::Options;
 use crate::report::text::{clip, width};
@@ -87,7 +86,9 @@ impl Sheet {
         }
         let room = self.width.saturating_sub(span(self.groups.iter().flatten())).max(self.width / 3);
         for stub in self.stubs.iter_mut().filter(|stub| stub.role == Role::Name) {
-            stub.texts.iter_mut().for_each(|text| *text = clip(text, room).into());
+            for text in &mut stub.texts {
+                *text = clip(text, room).into();
+            }
         }
     }
 
@@ -123,28 +124,6 @@ impl Sheet {
         };
         self.groups[0].push(Column::new(Role::Bar, "", false, heights.iter().map(bar)));
     }
-}
-
-pub fn rows_hint(panels: &[Panel], options: &Options) -> Option<String> {
-    let is_grouped = panels.iter().any(|panel| panel.range_width.is_some());
-    let what = match (is_grouped, panels.iter().any(|panel| panel.folded)) {
-        (true, true) => "Outcomes are grouped into ranges, and thin tails are folded",
-        (true, false) => "Outcomes are grouped into ranges",
-        (false, true) => "Thin tails are folded",
-        (false, false) => return None,
-    };
-    Some(format!("{what}: {} shows every row.", (options.control)(&Remedy::AllRows)))
-}
-
-pub fn bounds_hint(panels: &[Panel]) -> Option<String> {
-    let mut entries = panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
-    let hint =
-        "Figures without a fraction are approximate: they lie between proven bounds, and every digit shown is proven.";
-    entries.any(|entry| entry.value.enclosure().is_some()).then(|| hint.into())
-}
-
-pub fn fractions_hint(options: &Options) -> String {
-    format!("Long fractions are left out: {} shows them.", (options.control)(&Remedy::AllFractions))
 }
 
 /// The width of these columns, each with the gap after it.

@@ -36,7 +36,9 @@ pub fn maps(question: &Question) -> Vec<Map> {
         }
         let keys = question.axes.iter().zip(&cells[0].at[..earlier]);
         let mut place: Vec<_> = keys.map(|(axis, key)| format!("{}={}", axis.name, labels(&[key])[0])).collect();
-        place.extend(cells[0].value.is_unknown().then(|| "estimated".into()));
+        if cells[0].value.is_unknown() {
+            place.push("estimated".into());
+        }
         let greatest = values.iter().flatten().flatten().copied().fold(0.0, f64::max);
         Map { place: place.join(", "), values, greatest }
     };

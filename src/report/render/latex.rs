@@ -19,7 +19,9 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         && let Some(mathematics) = mathematics(&cell.value)
     {
         let caveat = cell.caveat.as_ref().map_or("", |_| " \\quad \\text{(not proved)}");
-        cell.caveat.iter().try_for_each(|caveat| writeln!(out, "% {}", harmless(caveat)))?;
+        if let Some(caveat) = &cell.caveat {
+            writeln!(out, "% {}", harmless(caveat))?;
+        }
         let mathematics = mathematics + caveat;
         return if question.steps.is_empty() {
             writeln!(out, "{mathematics}")

@@ -162,7 +162,8 @@ fn list(questions: Vec<&Question>) -> Panel<'_> {
 fn sweep(questions: Vec<&Question>) -> Panel<'_> {
     let first = questions[0];
     let series = |question: &&Question| {
-        let heading = if questions.len() > 1 { question.name() } else { subject(question.cells.iter()) };
+        let own = question.heading.unwrap_or_else(|| subject(question.cells.iter()));
+        let heading = if questions.len() > 1 { question.name() } else { own };
         Series {
             curve: curve(question, &[]),
             ..Series::new(heading, question.cells.iter().map(|cell| Some(cell.into())))
@@ -201,7 +202,9 @@ fn grid(question: &Question) -> Panel<'_> {
     let (mut rows, mut row_of) = (Vec::new(), HashMap::new());
     for cell in &question.cells {
         let row = *row_of.entry(down().map(|axis| &cell.at[axis]).collect::<Vec<_>>()).or_insert_with(|| {
-            series.iter_mut().for_each(|series| series.entries.push(None));
+            for series in &mut series {
+                series.entries.push(None);
+            }
             rows.push(cell);
             rows.len() - 1
         });
@@ -250,15 +253,13 @@ pub fn exact_places(number: &Fraction) -> Option<u32> {
 }
 
 /// What to call a column of these cells.
-fn subject<'a>(mut cells: impl Iterator<Item = &'a Cell> + Clone) -> &'static str {
-    if cells
-        .clone()
-        .all(|cell| matches!(cell.value, Value::Approximate(_) | Value::EnclosedChance(_) | Value::EnclosedNumber(_)))
-    {
+fn subject<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> &'static str {
+    let all = |holds: fn(&Value) -> bool| cells.clone().all(|cell| holds(&cell.value));
+    if all(|value| matches!(value, Value::Approximate(_)) || value.enclosure().is_some()) {
         "approximately"
-    } else if cells.clone().all(|cell| matches!(cell.value, Value::Formula(_) | Value::Polynomial(_))) {
+    } else if all(|value| matches!(value, Value::Formula(_) | Value::Polynomial(_))) {
         "formula"
-    } else if cells.all(|cell| matches!(cell.value, Value::Chance(_) | Value::EnclosedChance(_) | Value::Unknown)) {
+    } else if all(|value| matches!(value, Value::Chance(_) | Value::EnclosedChance(_) | Value::Unknown)) {
         "chance"
     } else {
         "value"

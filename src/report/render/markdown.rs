@@ -38,7 +38,10 @@ fn table(columns: &[Column], rows: &[usize]) -> String {
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     for c in harmless(text.trim()).chars() {
-        escaped.extend(r"\`*_[]<>|&~$#".contains(c).then_some('\\').into_iter().chain([c]));
+        if r"\`*_[]<>|&~$#".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
     }
     escaped
 }

@@ -133,9 +133,10 @@ fn of_numbers<'a>(columns: &[Column<'a>], view: View, fold: bool, medium: Medium
     let Bands { rows, folded, width } = Bands::new(&numbers, body, endless, view);
     let series = |column: &Column, heading: &str, view| {
         let entry = |row: &Band| column.between(row.low, row.high, view);
-        match rows.len() < ROWS_WORTH_THREADS {
-            true => Series::new(heading, rows.iter().map(entry)),
-            false => Series::new(heading, rows.par_iter().map(entry).collect::<Vec<_>>()),
+        if rows.len() < ROWS_WORTH_THREADS {
+            Series::new(heading, rows.iter().map(entry))
+        } else {
+            Series::new(heading, rows.par_iter().map(entry).collect::<Vec<_>>())
         }
     };
     let stub = Stub {

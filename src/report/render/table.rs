@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::columns::{Column, Role};
-use super::fit::{GAP, Sheet, bounds_hint, fractions_hint, rows_hint};
+use super::fit::{GAP, Sheet};
 use super::heat;
+use super::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint};
 use super::layout::{self, Medium, Panel};
 use crate::report::text::{harmless, width, wrap};
 use crate::report::{Options, Question, Report};
@@ -34,7 +35,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
     let entries = || panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
     let trials = report.trials.filter(|_| entries().any(|entry| entry.estimate.is_some()));
     let hints = [
-        trials.map(|trials| format!("Estimates are from {} random trials.", trials.count())),
+        trials.map(trials_hint),
         entries().any(|entry| entry.agrees() == Some(false)).then(|| "One interval in twenty misses by chance.".into()),
         bounds_hint(&panels),
         rows_hint(&panels, options),
@@ -63,14 +64,10 @@ impl Page<'_> {
 
     fn caption(&mut self, panel: &Panel) -> io::Result<()> {
         for question in &panel.questions {
-            match &question.label {
-                Some(label) => self.prose(BOLD, "", &format!("{label}: {}", question.text))?,
-                None => self.prose(BOLD, "", &question.text)?,
+            self.prose(BOLD, "", &question.title())?;
+            for remark in question.remarks() {
+                self.prose(DIM, "  ", &remark)?;
             }
-            if let Some(reading) = question.subtitle() {
-                self.prose(DIM, "  ", reading)?;
-            }
-            question.claims().iter().try_for_each(|range| self.prose(DIM, "  ", range))?;
             heat::write(question, self.options, self.out)?;
         }
         Ok(())
@@ -92,7 +89,9 @@ impl Page<'_> {
         if !sheet.key.is_empty() {
             writeln!(self.out)?;
         }
-        sheet.key.iter().try_for_each(|(letter, heading)| self.prose(PLAIN, &format!("{letter}: "), heading))?;
+        for (letter, heading) in &sheet.key {
+            self.prose(PLAIN, &format!("{letter}: "), heading)?;
+        }
         sheet.blocks().iter().try_for_each(|block| self.block(block))
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::columns::{Column, Role};
-use super::fit::{bounds_hint, fractions_hint, rows_hint};
+use super::hints::{bounds_hint, fractions_hint, rows_hint};
 use super::layout::{Panel, Series};
 use super::tex;
 use crate::report::text::harmless;
@@ -53,11 +53,15 @@ pub fn write(panel: &Panel, options: &Options, out: &mut dyn Write) -> io::Resul
         }
     }
 
-    panel.questions.iter().try_for_each(|question| writeln!(out, "% {}", harmless(&question.text)))?;
+    for question in &panel.questions {
+        writeln!(out, "% {}", harmless(&question.text))?;
+    }
     if let Some(hint) = rows_hint(std::slice::from_ref(panel), options).filter(|_| panel.range_width.is_some()) {
         writeln!(out, "% {hint}")?;
     }
-    bounds_hint(std::slice::from_ref(panel)).iter().try_for_each(|hint| writeln!(out, "% {hint}"))?;
+    if let Some(hint) = bounds_hint(std::slice::from_ref(panel)) {
+        writeln!(out, "% {hint}")?;
+    }
     if left_out {
         writeln!(out, "% {}", fractions_hint(options))?;
     }
@@ -71,7 +75,9 @@ pub fn write(panel: &Panel, options: &Options, out: &mut dyn Write) -> io::Resul
             writeln!(out, "{before}\\begin{{tabular}}{{{}}}", strips.iter().map(|it| it.align).collect::<String>())?;
             let line = |row: usize| strips.iter().map(|it| &*it.pieces[row].latex).collect::<Vec<_>>().join(" & ");
             writeln!(out, "{} \\\\ \\hline", line(0))?;
-            rows.into_iter().try_for_each(|row| writeln!(out, "{} {end}", line(row)))?;
+            for row in rows {
+                writeln!(out, "{} {end}", line(row))?;
+            }
             writeln!(out, "\\end{{tabular}}")?;
             before = "\n\\medskip\n";
         }
@@ -103,7 +109,9 @@ fn strips(series: &Series, panel: &Panel, options: &Options, room: usize, left_o
             piece.unwrap_or(Piece { latex: "\\dots".into(), width: 15, lines: 1 })
         };
         let strip = Strip::new(&column, values().map(piece).collect());
-        strips.extend(any_fits.then_some(strip));
+        if any_fits {
+            strips.push(strip);
+        }
     }
     strips.extend(series.extras(notation, panel).iter().map(|column| Strip::of_text(column, room - GAP)));
     strips

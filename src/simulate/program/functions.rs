@@ -236,13 +236,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
             (Function::Last, [count]) => {
                 let count = self.count(count, 0, "the number of rolls")?.min(rolls.totals.len() as u64);
                 self.spend(count)?;
-                Handful::new(
-                    backwards
-                        .take(usize::try_from(count).unwrap_or(usize::MAX))
-                        .map(|total| (total.clone(), 1))
-                        .collect(),
-                )
-                .into()
+                Handful::new(backwards.take(count as usize).map(|total| (total.clone(), 1)).collect()).into()
             }
             (Function::Streak, _) => {
                 let streak = backwards.take_while(|total| Some(*total) == rolls.totals.last()).count() as u64;

@@ -3,7 +3,9 @@
 #[cfg(test)]
 pub(crate) mod census;
 mod dice;
+mod expressions;
 mod functions;
+mod measure;
 mod modifiers;
 mod number;
 mod randomness;
@@ -73,10 +75,8 @@ impl Program {
                 (sampler.tally(&query.subject, query.given.as_ref(), &known, trials)?, None)
             } else {
                 let (certain, measured) = sampler.measure(query, &known)?;
-                (
-                    Tally { outcomes: certain.map(|face| (face, trials.count())).into_iter().collect(), cut_off: 0 },
-                    measured,
-                )
+                let outcomes = Vec::from_iter(certain.map(|face| (face, trials.count())));
+                (Tally { outcomes, cut_off: 0 }, measured)
             };
             let mut notes = sampler.notes;
             if self.tree.roots().flat_map(Expr::all).any(|expr| expr.function() == Some(Function::Stops)) {

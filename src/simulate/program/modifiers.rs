@@ -117,7 +117,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
                 let count = count.min(ranked.len() as u64) as usize;
                 let (named, others) = ranked.split_at_mut(count);
                 let dropped = if matches!(kind, ModifierKind::Keep(..)) { others } else { named };
-                dropped.iter_mut().for_each(|die| die.fate = Fate::Dropped);
+                for die in dropped.iter_mut() {
+                    die.fate = Fate::Dropped;
+                }
             }
             ModifierKind::KeepMatching(tests) | ModifierKind::DropMatching(tests) => {
                 let tests = self.tests(tests)?;

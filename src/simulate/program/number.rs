@@ -15,7 +15,7 @@ use crate::lang::syntax::tree::Operator;
 
 const MOST_BITS: u64 = 1 << 19;
 
-/// Always in the first of these forms that can hold it, so that equal numbers observation alike.
+/// Always in the first of these forms that can hold it, so that equal numbers look alike.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Number {
     Whole(i64),

@@ -95,7 +95,9 @@ impl fmt::Display for Throw {
 
 impl fmt::Display for Roll {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.throws.iter().try_for_each(|throw| write!(f, "{throw} "))?;
+        for throw in &self.throws {
+            write!(f, "{throw} ")?;
+        }
         write!(f, "= {}", self.outcome)
     }
 }

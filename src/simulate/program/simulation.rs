@@ -47,7 +47,7 @@ impl Simulation {
     ) -> Simulation {
         let mut hits = FxHashMap::default();
         for (face, count) in &tally.outcomes {
-            *hits.entry(face.clone().plain().outcome()).or_default() += count;
+            *hits.entry(face.outcome().plain()).or_default() += count;
         }
         let moments = tally.moments();
         let certain = moments.filter(|_| tally.outcomes.len() == 1).map(|[mean, _]| mean);

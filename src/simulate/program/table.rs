@@ -1,4 +1,4 @@
-//! Plays a program once, as people at a table would: every die is really rolled.
+//! Plays a program once, as people at a table would. The table keeps the names' values, and counts the steps.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::value::{Face, Rolls, Value};
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::lang::program::Program;
-use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, Operator, VariableId, VariableKind};
+use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, VariableId, VariableKind};
 use crate::remedy::Remedy;
 use crate::stack::deep;
 
@@ -60,7 +60,7 @@ pub struct Table<'a, L> {
     pub program: &'a Program,
     context: &'a Context,
     /// A top-level `let` is rolled when it is first needed.
-    values: Vec<Option<Value<'a>>>,
+    pub(super) values: Vec<Option<Value<'a>>>,
     rolled: Vec<VariableId>,
     /// The names of the running recipes and blocks, each with the value that it hides.
     hidden: Vec<(VariableId, Option<Value<'a>>)>,
@@ -82,7 +82,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     pub fn new(program: &'a Program, context: &'a Context, known: &Known<'a>, randomness: L) -> Self {
         let mut values = vec![None; program.tree.variables.len()];
         let symbols = program.settings.iter().map(|(symbol, value)| (*symbol, Number::from(value).into()));
-        symbols.chain(known.iter().cloned()).for_each(|(variable, value)| values[variable] = Some(value));
+        for (variable, value) in symbols.chain(known.iter().cloned()) {
+            values[variable] = Some(value);
+        }
         Table {
             randomness,
             program,
@@ -121,12 +123,16 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     /// Forgets the top-level `let`s.
     pub fn pick_up(&mut self) {
         self.leave(0);
-        self.rolled.drain(..).for_each(|variable| self.values[variable] = None);
+        for variable in self.rolled.drain(..) {
+            self.values[variable] = None;
+        }
     }
 
     /// Gives `for` variables other values.
     pub fn know(&mut self, known: &Known<'a>) {
-        known.iter().for_each(|(variable, value)| self.values[*variable] = Some(value.clone()));
+        for (variable, value) in known {
+            self.values[*variable] = Some(value.clone());
+        }
         self.fixed_dice.clear();
         self.fixed_handfuls.clear();
     }
@@ -158,67 +164,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     }
 
     #[inline]
-    pub(super) fn value(&mut self, expr: &'a Expr) -> Play<Value<'a>> {
-        match &expr.kind {
-            ExprKind::Number(number) => Ok(Number::from(number).into()),
-            ExprKind::Variable(variable) if let Some(value) = &self.values[*variable] => Ok(value.clone()),
-            _ => self.descend(expr, Table::compound),
-        }
-    }
-
-    #[inline]
-    pub fn total(&mut self, expr: &'a Expr) -> Play<Face<'a>> {
-        let value = match &expr.kind {
-            ExprKind::Dice { modifiers, .. } if modifiers.is_empty() && self.throws.is_none() => {
-                self.descend(expr, Table::plain_total)?
-            }
-            _ => self.value(expr)?,
-        };
-        if let Value::One(face) = value {
-            return Ok(face);
-        }
-        self.spend(value.breadth())?;
-        Ok(value.total().map_err(|error| error.at(expr.span))?)
-    }
-
-    #[inline]
-    pub(super) fn number(&mut self, expr: &'a Expr) -> Play<Number> {
-        match self.total(expr)? {
-            Face::Number(number) => Ok(number),
-            other => Ok(other.number().map_err(|error| error.at(expr.span))?),
-        }
-    }
-
-    /// A number or a tuple.
-    #[inline]
-    fn term(&mut self, expr: &'a Expr) -> Play<Face<'a>> {
-        match self.total(expr)? {
-            label @ Face::Label(_) => Err(label.is_not("a number").at(expr.span).into()),
-            term => Ok(term),
-        }
-    }
-
-    fn truth(&mut self, expr: &'a Expr) -> Play<bool> {
-        match self.total(expr)? {
-            Face::Truth(truth) => Ok(truth),
-            other => Err(other.is_not("a yes or no").at(expr.span).into()),
-        }
-    }
-
-    /// A whole number that is at least `least`. Those past 64 bits count as the largest that fits.
-    pub(super) fn count(&mut self, expr: &'a Expr, least: i64, what: &str) -> Play<u64> {
-        match self.number(expr)? {
-            Number::Whole(count) if count >= least => Ok(count as u64),
-            huge if huge.is_whole() && huge > Number::ZERO => Ok(u64::MAX),
-            other => {
-                let message = format!("{what} must be a whole number, {least} or more, and is {other}");
-                Err(Error::bad_input(message).at(expr.span).into())
-            }
-        }
-    }
-
-    #[inline]
-    fn descend(
+    pub(super) fn descend(
         &mut self,
         expr: &'a Expr,
         work: impl FnOnce(&mut Self, &'a Expr) -> Play<Value<'a>>,
@@ -234,72 +180,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         result.map_err(|halt| if let Halt::Error(error) = halt { error.at(expr.span).into() } else { halt })
     }
 
-    fn compound(&mut self, expr: &'a Expr) -> Play<Value<'a>> {
-        Ok(match &expr.kind {
-            ExprKind::Number(number) => Number::from(number).into(),
-            ExprKind::Truth(truth) => (*truth).into(),
-            ExprKind::Label(label) => Value::One(Face::Label(label)),
-            ExprKind::Tuple(parts) => self.tuple(parts)?,
-            ExprKind::Variable(variable) => self.roll_top_level(*variable)?,
-            ExprKind::Negate(operand) => Value::One(Face::ZERO.apply(Operator::Subtract, &self.term(operand)?)?),
-            ExprKind::Not(operand) => (!self.truth(operand)?).into(),
-            ExprKind::Arithmetic(first, rest) => {
-                let mut result = self.term(first)?;
-                for (operator, operand) in rest {
-                    let operand = self.term(operand)?;
-                    result = result.apply(*operator, &operand)?;
-                    let bits = |face: &Face| if let Face::Number(number) = face { number.bits() } else { 0 };
-                    self.spend(1 + (bits(&result).max(bits(&operand)) / 256).pow(2))?;
-                }
-                Value::One(result)
-            }
-            ExprKind::Compare(first, rest) => {
-                let mut left = Value::One(self.total(first)?);
-                for (comparison, operand) in rest {
-                    let right = self.right_side(*comparison, operand)?;
-                    if !left.total()?.plain().is(*comparison, &right)? {
-                        return Ok(false.into());
-                    }
-                    left = right;
-                }
-                true.into()
-            }
-            ExprKind::And(operands) => (!self.any_is(false, operands)?).into(),
-            ExprKind::Or(operands) => self.any_is(true, operands)?.into(),
-            ExprKind::If(..) | ExprKind::Block(..) | ExprKind::Call(..) | ExprKind::Choose(_) => self.follow(expr)?,
-            ExprKind::Dice { count, faces, modifiers } => self.dice(expr, count, faces, modifiers)?,
-            ExprKind::Members(entries, modifiers) => self.members(expr, entries, modifiers)?,
-            ExprKind::Function(function, arguments) => self.function(expr, *function, arguments)?,
-            ExprKind::Keep(handful, test) => self.keep(handful, test)?.into(),
-            ExprKind::Statistic { .. } => Value::One(self.statistic(expr)?),
-            ExprKind::Each { variable, source, body } => self.comprehension(*variable, source, body)?,
-        })
-    }
-
-    #[inline(never)]
-    fn tuple(&mut self, parts: &'a [Expr]) -> Play<Value<'a>> {
-        let parts = parts.iter().map(|part| self.total(part)).collect::<Play<Vec<_>>>()?;
-        let tuple = Face::Tuple(Arc::new(parts));
-        let mut room = MOST_PARTS;
-        if fits(&tuple, &mut room) {
-            Ok(Value::One(tuple))
-        } else {
-            Err(Error::limit(format!("a simulated tuple has more than {MOST_PARTS} parts")).into())
-        }
-    }
-
-    fn any_is(&mut self, wanted: bool, operands: &'a [Expr]) -> Play<bool> {
-        for operand in operands {
-            if self.truth(operand)? == wanted {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     /// Goes through branches, blocks and calls in a loop, so that a recipe that ends by calling takes no stack.
     #[inline(never)]
-    fn follow(&mut self, mut expr: &'a Expr) -> Play<Value<'a>> {
+    pub(super) fn follow(&mut self, mut expr: &'a Expr) -> Play<Value<'a>> {
         let scope = self.hidden.len();
         let value = 'next: loop {
             self.spend(1)?;
@@ -369,7 +252,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     }
 
     fn leave(&mut self, scope: usize) {
-        self.hidden.drain(scope..).rev().for_each(|(variable, value)| self.values[variable] = value);
+        for (variable, value) in self.hidden.drain(scope..).rev() {
+            self.values[variable] = value;
+        }
     }
 
     fn bind(&mut self, Binding { variable, roll, until }: &'a Binding) -> Play<()> {
@@ -394,7 +279,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     }
 
     #[inline(never)]
-    fn roll_top_level(&mut self, variable: VariableId) -> Play<Value<'a>> {
+    pub(super) fn roll_top_level(&mut self, variable: VariableId) -> Play<Value<'a>> {
         let tree = &self.program.tree;
         let Ok(place) = tree.lets.binary_search_by_key(&variable, |binding| binding.variable) else {
             let name = &tree.variables[variable].name;
@@ -407,7 +292,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     }
 
     #[inline(never)]
-    fn statistic(&mut self, statistic: &'a Expr) -> Play<Face<'a>> {
+    pub(super) fn statistic(&mut self, statistic: &'a Expr) -> Play<Face<'a>> {
         let program = self.program;
         let names = self.outer_names.entry(statistic).or_insert_with(|| outer_names(program, statistic));
         let known: Known<'a> = names.iter().filter_map(|&name| Some((name, self.values[name].clone()?))).collect();
@@ -425,14 +310,6 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
             _ => !part.is_roll(),
         })
     }
-}
-
-/// The most values in a tuple, with those in the tuples inside it. Recursion could nest them without end.
-const MOST_PARTS: usize = 500;
-
-fn fits(face: &Face<'_>, room: &mut usize) -> bool {
-    let Face::Tuple(parts) = face else { return true };
-    room.checked_sub(parts.len()).map(|left| *room = left).is_some() && parts.iter().all(|part| fits(part, room))
 }
 
 /// The parameters, `for` variables and names of blocks that `expr` takes from around it.

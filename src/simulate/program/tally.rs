@@ -69,8 +69,8 @@ impl Tally<'_> {
 
 /// The interval allows for the trials that were cut off to have gone either way.
 pub fn chance(hits: u64, counted: u64, cut_off: u64) -> Estimate {
-    let (low, high) =
-        (Estimate::of_chance(hits, counted + cut_off), Estimate::of_chance(hits + cut_off, counted + cut_off));
+    let low = Estimate::of_chance(hits, counted + cut_off);
+    let high = Estimate::of_chance(hits + cut_off, counted + cut_off);
     Estimate { low: low.low, high: high.high, ..Estimate::of_chance(hits, counted) }
 }
 

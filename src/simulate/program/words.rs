@@ -37,7 +37,9 @@ fn push(face: &Face, labels: &[&String], words: &mut Words) {
         }
         Face::Tuple(parts) => {
             words.extend([TUPLE, parts.len() as u64]);
-            parts.iter().for_each(|part| push(part, labels, words));
+            for part in parts.iter() {
+                push(part, labels, words);
+            }
         }
     }
 }

@@ -28,7 +28,9 @@ impl Alphabet {
                 Some((letter, Meaning::RootSum(sum))) if *monomial == Ratio::letter(letter) => {
                     let key = (sum.polynomial.clone(), sum.exponent.clone());
                     let factor = sums.entry(key).or_insert(vec![Ratio::ZERO; sum.polynomial.len()]);
-                    factor.iter_mut().zip(&sum.factor).for_each(|(all, own)| *all = &*all + own * coefficient);
+                    for (all, own) in factor.iter_mut().zip(&sum.factor) {
+                        *all = &*all + own * coefficient;
+                    }
                 }
                 _ => apart.push(coefficient * self.product_of_powers(monomial)),
             }
@@ -72,8 +74,7 @@ impl Alphabet {
                 let all = bases.entry(exponent).or_insert(Ratio::ONE);
                 *all = &*all * base.pow(times);
             } else {
-                let all = exponents.entry(base).or_insert(Ratio::ZERO);
-                *all = &*all + exponent * Ratio::whole(times);
+                *exponents.entry(base).or_default() += exponent * Ratio::whole(times);
             }
         }
         for (base, exponent) in exponents {

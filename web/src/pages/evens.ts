@@ -4,7 +4,7 @@ import { panels } from "../answers/panels.ts";
 import { Result } from "../answers/result.ts";
 import { counter, toggle } from "../controls.ts";
 import { h } from "../dom.ts";
-import { type Page, TRIALS } from "./page.ts";
+import { type Page, TRIALS, twoColumns } from "./page.ts";
 
 export const evens: Page<"evens"> = {
   title: "Evens",
@@ -30,21 +30,11 @@ export const evens: Page<"evens"> = {
       toggle("Simulate", state.simulate, (simulate) => change({ simulate })),
     );
     const about = "Roll a die until it shows an odd face. What is the chance that every even face has come up by then?";
-    const element = h(
-      "div",
-      { class: "columns" },
-      h(
-        "div",
-        { class: "asking" },
-        h("h1", {}, "All the evens first"),
-        h("p", { class: "about" }, about),
-        h("div", { class: "card stack" }, tools, chance.element),
-      ),
-      h(
-        "div",
-        { class: "answering" },
-        h("div", { class: "card" }, h("h2", {}, "For a die of 2m sides"), formula.element),
-      ),
+    const element = twoColumns(
+      "All the evens first",
+      about,
+      [h("div", { class: "card stack" }, tools, chance.element)],
+      [h("h2", {}, "For a die of 2m sides"), formula.element],
     );
     void formula.ask({ subject: "evensFormula" });
     ask();

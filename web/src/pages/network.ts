@@ -6,7 +6,7 @@ import { field, segments, toggle } from "../controls.ts";
 import { h } from "../dom.ts";
 import { checked } from "../link.ts";
 import { fileBox } from "./filebox.ts";
-import { type Page, TRIALS, debounced } from "./page.ts";
+import { type Page, TRIALS, debounced, twoColumns } from "./page.ts";
 
 const PAUSE_MS = 100;
 
@@ -63,22 +63,11 @@ export const network: Page<"network"> = {
       segments("What to find", measures, state.measure, (measure) => change({ measure })),
       simulate,
     );
-    const element = h(
-      "div",
-      { class: "columns" },
-      h(
-        "div",
-        { class: "asking" },
-        h("h1", {}, "Network reliability"),
-        h("p", { class: "about" }, about),
-        h("div", { class: "card flush" }, box.area, tools),
-        result.notices,
-      ),
-      h(
-        "div",
-        { class: "answering" },
-        h("div", { class: "card" }, h("h2", { class: "unseen" }, "Answers"), views, result.element),
-      ),
+    const element = twoColumns(
+      "Network reliability",
+      about,
+      [h("div", { class: "card flush" }, box.area, tools), result.notices],
+      [h("h2", { class: "unseen" }, "Answers"), views, result.element],
     );
     box.catchDrops(element);
     ask();

@@ -1,3 +1,4 @@
+import { type Child, h } from "../dom.ts";
 import type { PageName, State } from "../link.ts";
 
 export const TRIALS = 100_000;
@@ -37,4 +38,14 @@ export function debounced<S extends object>(
     timer = window.setTimeout(ask, pause);
   };
   return { change, cancel };
+}
+
+/** A puzzle's page: its title and the question on one side, and a card of answers on the other. */
+export function twoColumns(title: string, about: string, asking: Child[], answers: Child[]): HTMLElement {
+  return h(
+    "div",
+    { class: "columns" },
+    h("div", { class: "asking" }, h("h1", {}, title), h("p", { class: "about" }, about), ...asking),
+    h("div", { class: "answering" }, h("div", { class: "card" }, ...answers)),
+  );
 }

@@ -6,7 +6,7 @@ import { Result } from "../answers/result.ts";
 import { toggle } from "../controls.ts";
 import { h } from "../dom.ts";
 import { fileBox } from "./filebox.ts";
-import { type Page, debounced } from "./page.ts";
+import { type Page, debounced, twoColumns } from "./page.ts";
 
 const TRIALS = 10_000;
 const PAUSE_MS = 60;
@@ -32,18 +32,11 @@ export const zombie: Page<"zombie"> = {
       "Which spell is likeliest to kill? Paste or drop a file from the Facebook Hacker Cup of 2017: the number of cases, " +
       "then for each the zombie’s health, the number of spells, and the spells.";
     const tools = h("div", { class: "row tools" }, simulate, ...box.opener);
-    const element = h(
-      "div",
-      { class: "columns" },
-      h(
-        "div",
-        { class: "asking" },
-        h("h1", {}, "Fighting the zombie"),
-        h("p", { class: "about" }, about),
-        h("div", { class: "card flush" }, box.area, tools),
-        result.notices,
-      ),
-      h("div", { class: "answering" }, h("div", { class: "card" }, h("h2", {}, "The chance to kill"), result.element)),
+    const element = twoColumns(
+      "Fighting the zombie",
+      about,
+      [h("div", { class: "card flush" }, box.area, tools), result.notices],
+      [h("h2", {}, "The chance to kill"), result.element],
     );
     box.catchDrops(element);
     ask();

@@ -19,7 +19,9 @@ struct Mover<'a> {
 
 pub fn move_conditions(tree: &mut Tree, uses: &Uses, source: &str) -> Result<()> {
     let mut mover = Mover { uses, source, copied: 0 };
-    tree.definitions_mut().try_for_each(|expr| mover.statistics(expr))?;
+    for expr in tree.definitions_mut() {
+        mover.statistics(expr)?;
+    }
     for query in &mut tree.queries {
         mover.statistics(&mut query.subject)?;
         if let Some(given) = &mut query.given {

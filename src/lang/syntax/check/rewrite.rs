@@ -61,5 +61,7 @@ pub fn truncate_totals(tree: &mut Tree, shapes: &Shapes) {
             truncate(subject);
         }
     });
-    tree.queries.iter_mut().for_each(|query| truncate(&mut query.subject));
+    for query in &mut tree.queries {
+        truncate(&mut query.subject);
+    }
 }

@@ -51,7 +51,9 @@ impl Checker<'_> {
             }
         }
         let mut marks = vec![None; handed_by.len()];
-        used.into_iter().for_each(|variable| spread(&mut marks, &handed_by, variable, ()));
+        for variable in used {
+            spread(&mut marks, &handed_by, variable, ());
+        }
         marks.iter().map(Option::is_some).collect()
     }
 

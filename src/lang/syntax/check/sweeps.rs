@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result, Span};
 use crate::lang::syntax::tree::{Expr, ExprKind, Query, Tree, VariableKind};
@@ -41,21 +41,12 @@ pub fn check_names(tree: &Tree, earlier: &[Range<usize>]) -> Result<()> {
 
 /// Whether the query comes to a definition of this name, by way of others.
 fn definitions_use(tree: &Tree, query: &Query, name: &str) -> bool {
-    let mut waiting: Vec<&Expr> = [&query.subject].into_iter().chain(&query.given).collect();
-    let (mut variables, mut recipes) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(root) = waiting.pop() {
-        for expr in root.all() {
-            match expr.kind {
-                ExprKind::Variable(variable) if variables.insert(variable) => {
-                    let binding = tree.lets.iter().find(|binding| binding.variable == variable);
-                    waiting.extend(binding.into_iter().flat_map(|binding| binding.parts()));
-                }
-                ExprKind::Call(recipe, _) if recipes.insert(recipe) => waiting.push(&tree.recipes[recipe].body),
-                _ => {}
-            }
+    tree.reached(query, Expr::all).any(|expr| match expr.kind {
+        ExprKind::Variable(variable) => {
+            let variable = &tree.variables[variable];
+            variable.name == name && matches!(variable.kind, VariableKind::Global | VariableKind::Symbol)
         }
-    }
-    let mut variables = variables.into_iter().map(|variable| &tree.variables[variable]);
-    variables.any(|it| it.name == name && matches!(it.kind, VariableKind::Global | VariableKind::Symbol))
-        || recipes.into_iter().any(|recipe| tree.recipes[recipe].name == name)
+        ExprKind::Call(recipe, _) => tree.recipes[recipe].name == name,
+        _ => false,
+    })
 }

@@ -46,7 +46,9 @@ impl Uses {
             }
         }
         let mut random = vec![None; nodes];
-        rolling.into_iter().for_each(|node| spread(&mut random, &users, node, ()));
+        for node in rolling {
+            spread(&mut random, &users, node, ());
+        }
         Uses { random: random.iter().map(Option::is_some).collect(), ..uses }
     }
 
@@ -81,7 +83,9 @@ impl Uses {
         let is_let = |node: usize| tree.variables.get(node).is_some_and(|it| it.kind == VariableKind::Global);
         let mut recipe_users = vec![Vec::new(); self.rolled.len()];
         for (node, definition) in definitions(tree).filter(|&(node, _)| !is_let(node)) {
-            definition.all().filter_map(|expr| self.node(expr)).for_each(|used| recipe_users[used].push(node));
+            for used in definition.all().filter_map(|expr| self.node(expr)) {
+                recipe_users[used].push(node);
+            }
         }
         let mut latest = vec![None; self.rolled.len()];
         for binding in tree.lets.iter().rev() {

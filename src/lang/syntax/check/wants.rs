@@ -14,10 +14,14 @@ fn refuse(expr: &Expr, message: String, help: impl Into<String>) -> Result<()> {
 
 impl Checker<'_> {
     pub(super) fn statements(&self) -> Result<()> {
-        self.tree.lets.iter().try_for_each(|binding| self.binding(binding))?;
+        for binding in &self.tree.lets {
+            self.binding(binding)?;
+        }
         for query in &self.tree.queries {
             self.total(&query.subject)?;
-            query.given.iter().try_for_each(|given| self.truth(given, "given"))?;
+            if let Some(given) = &query.given {
+                self.truth(given, "given")?;
+            }
             for value in query.sweeps.iter().flat_map(|sweep| &sweep.values).flat_map(Entry::parts) {
                 let help = "list them, as in `1..8` or `{4, 6, 8}`";
                 if self.uses.is_random(value) {
@@ -90,7 +94,9 @@ impl Checker<'_> {
                 refuse(level, "the level of a quantile cannot be rolled".into(), "it is a number from 0 to 1")
             }
             ExprKind::Statistic { statistic, subject, given, .. } => {
-                given.iter().try_for_each(|given| self.truth(given, "given"))?;
+                if let Some(given) = given {
+                    self.truth(given, "given")?;
+                }
                 self.arguments(Form::Statistic(*statistic), std::slice::from_ref(subject))
             }
             _ => expr.parts().into_iter().try_for_each(|part| self.total(part)),

@@ -81,9 +81,10 @@ impl Parser<'_> {
                 ExprKind::Statistic { statistic, subject, given: given.map(Box::new), level }
             }),
             Form::Short(shorthand) => {
-                let written = match shorthand.is_statistic() {
-                    true => self.conditioned(built_in)?,
-                    false => self.arguments(built_in, start)?.map(|arguments| (arguments, None)),
+                let written = if shorthand.is_statistic() {
+                    self.conditioned(built_in)?
+                } else {
+                    self.arguments(built_in, start)?.map(|arguments| (arguments, None))
                 };
                 let span = self.cursor.since(start);
                 let spelled = written.map(|(arguments, given)| shorthand.spelled_out(&arguments, given, span));
@@ -112,9 +113,10 @@ impl Parser<'_> {
 
     /// The arguments of a call, if they fit. A face test and the handful before it become one argument, a `keep`.
     fn arguments(&mut self, built_in: &BuiltIn, start: usize) -> Result<Option<Vec<Expr>>> {
-        let written = match takes_test(built_in) && self.cursor.for_ahead().is_none() {
-            true => self.list("(", ")", Parser::argument)?,
-            false => self.values()?.into_iter().map(Argument::Value).collect(),
+        let written = if takes_test(built_in) && self.cursor.for_ahead().is_none() {
+            self.list("(", ")", Parser::argument)?
+        } else {
+            self.values()?.into_iter().map(Argument::Value).collect()
         };
         let Some(takes) = built_in.arguments(written.len()) else { return Ok(None) };
         let mut arguments = Vec::new();

@@ -44,7 +44,7 @@ impl Parser<'_> {
         })?;
         self.names.leave(scope);
         let span = self.cursor.since(start);
-        let members = |entries| Expr::new(ExprKind::Members(entries, Vec::new()), span);
+        let members = |entries| Expr::members(entries, Vec::new(), span);
         let own = Vec::from_iter(clauses.iter().filter_map(Clause::variable));
         let (mut body, mut rolled_first) = (members(vec![entry]), Vec::new());
         for clause in clauses.into_iter().rev() {
@@ -98,8 +98,8 @@ impl Parser<'_> {
             return Ok(source);
         }
         let ends = vec![self.named_roll(value), self.named_roll(last)];
-        let rises = Expr::new(ExprKind::Compare(value.clone().into(), vec![(Comparison::AtMost, last.clone())]), span);
-        let none = Expr::new(ExprKind::Members(Vec::new(), Vec::new()), span);
+        let rises = Expr::compare(value.clone(), Comparison::AtMost, last.clone(), span);
+        let none = Expr::members(Vec::new(), Vec::new(), span);
         let range = Expr::new(ExprKind::If(vec![(rises, source)], none.into()), span);
         Ok(Expr::new(ExprKind::Block(ends, range.into()), span))
     }

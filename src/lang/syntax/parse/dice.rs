@@ -86,8 +86,11 @@ impl Parser<'_> {
             }
             Some('{') if let Some(members) = self.members_for()? => {
                 let span = members.span;
-                let one = ExprKind::Function(Function::Draw, vec![Expr::number(1, span), members]);
-                Faces::Listed(vec![Entry::single(Expr::new(one, span))])
+                Faces::Listed(vec![Entry::single(Expr::call(
+                    Function::Draw,
+                    vec![Expr::number(1, span), members],
+                    span,
+                ))])
             }
             Some('{') => match self.entries()? {
                 faces if faces.is_empty() => {
@@ -111,9 +114,10 @@ impl Parser<'_> {
         if let ExprKind::Tuple(members) = &mut inside.kind {
             return self.modified(std::mem::take(members).into_iter().map(Entry::single).collect(), span);
         }
-        let mut set = match self.cursor.rest().starts_with(['k', 'p']) {
-            true => self.modified(vec![Entry::single(inside.clone())], span)?,
-            false => return Ok(inside),
+        let mut set = if self.cursor.rest().starts_with(['k', 'p']) {
+            self.modified(vec![Entry::single(inside.clone())], span)?
+        } else {
+            return Ok(inside);
         };
         // Plain brackets let a selection through to the dice or the set inside them.
         if let (ExprKind::Dice { modifiers, .. } | ExprKind::Members(_, modifiers), ExprKind::Members(_, outer)) =
@@ -140,7 +144,7 @@ impl Parser<'_> {
         {
             return self.group_of_one(value.take(), modifiers, span);
         }
-        Ok(Expr::new(ExprKind::Members(entries, modifiers), span))
+        Ok(Expr::members(entries, modifiers, span))
     }
 
     /// All the modifiers that touch, in the order in which they act.

@@ -136,7 +136,7 @@ impl Parser<'_> {
         }
         let last = self.sum()?;
         let span = value.span.to(last.span);
-        Ok(Expr::new(ExprKind::Members(vec![Entry { value, last: Some(last), weight: None }], Vec::new()), span))
+        Ok(Expr::members(vec![Entry { value, last: Some(last), weight: None }], Vec::new(), span))
     }
 
     fn sum(&mut self) -> Result<Expr> {

@@ -7,8 +7,10 @@ use super::dice::starts_dice;
 use super::habits::{CALLS, DEFINITION, OPENINGS, OPERATORS, VALUES};
 use super::names::{RESERVED, names_after};
 use crate::error::{Error, Span};
+use crate::lang::syntax::Dialect;
 use crate::lang::syntax::tree::VariableKind;
 use crate::lang::syntax::{BuiltIn, built_in_names, nearest};
+use crate::remedy::Remedy;
 
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -49,7 +51,7 @@ impl Parser<'_> {
             "a name" | "a label in quotes" | "the number of sides" | "`in`" => None,
             _ => self.after_value(&found),
         };
-        help.into_iter().fold(error, Error::with_help)
+        if let Some(help) = help { error.with_help(help) } else { error }
     }
 
     fn in_place_of_value(&self, found: &str) -> Option<String> {
@@ -175,6 +177,48 @@ impl Parser<'_> {
             return format!("to multiply, write `{count} * {value}`");
         }
         format!("to multiply, write `{count} * {value}`; for separate rolls, `repeat({count}, {value})`")
+    }
+
+    /// The error for a word that touches the number `text`, and is no dice.
+    pub(super) fn word_after_number(&self, text: &str, number: Span) -> Error {
+        let word = self.cursor.word();
+        let span = number.to(self.cursor.here());
+        let error = Error::bad_input(format!("`{}` is not a number here", self.quote(span))).at(span);
+        let help = match word.split_at_checked(1).unwrap_or(("", word)) {
+            ("e" | "E", "") => format!("write a power of ten like `{text} * 10^-3`"),
+            ("e" | "E", power) if is_digits(power) => format!("write `{text} * 10^{power}`"),
+            ("d" | "D", "") => format!("dice need sides, as in `{text}d6`"),
+            _ if self.names.knows(word) || word == "coin" => self.times(text, word),
+            ("d" | "D", dice) if self.names.recipe(dice).is_some() => {
+                format!(
+                    "write `repeat({text}, {dice})` to roll it {text} times, or `{text}d({dice})` if it is the sides"
+                )
+            }
+            ("d" | "D", sides) if self.may_be_name(sides) => {
+                format!("a name in dice needs brackets: `{text}d({sides})`")
+            }
+            ("d" | "D", _) => format!("dice are written `{text}d6`, or `{text}d(s)` where the sides have a name"),
+            ("f" | "F", face) if face.is_empty() || is_digits(face) => {
+                let help = Remedy::Dialect(Some("roll20")).advise("to count dice, write `3d6cs>=5f1` or use {}");
+                return error.with_help(help);
+            }
+            ("k" | "K", kept) if is_digits(kept) => {
+                format!("to roll and keep, write `{text}d10kh{kept}`, or `{text}d10!!kh{kept}` if tens explode")
+            }
+            ("t", "") if self.dialect == Dialect::Roll20 => {
+                "a rollable table is kept in the game: write its entries as a die, such as `d{1, 2, 5}`".into()
+            }
+            ("x" | "X", "") => self.times(text, "..."),
+            ("x" | "X", factor) if is_digits(factor) => format!("to multiply, write `{text} * {factor}`"),
+            ("x" | "X", value) => self.times(text, value),
+            ("w" | "W" | "t" | "T", sides) if is_digits(sides) => {
+                format!("dice are written `{text}d{sides}`")
+            }
+            _ if word.starts_with(char::is_numeric) => "write powers like `2^3` and fractions like `1/2`".into(),
+            ("_", _) => "write its digits with nothing between them".into(),
+            _ => self.times(text, word),
+        };
+        error.with_help(help)
     }
 
     /// The error for text that is left over after a statement.

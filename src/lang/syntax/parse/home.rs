@@ -5,7 +5,7 @@ use super::dice::{counts, rolls_again};
 use crate::error::{Error, Result, Span};
 use crate::exact::Fraction;
 use crate::lang::syntax::tree::{
-    Binding, Comparison, End, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Operator, Test,
+    Comparison, End, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Operator, Test,
 };
 
 /// A capped reroll names each die, and so costs as much as all of their rolls.
@@ -70,14 +70,14 @@ impl Parser<'_> {
                 }
                 Ok(Expr::new(only.take().into_kind(), span))
             }
-            ([], _) => Ok(Expr::new(ExprKind::Members(vec![Entry::single(member)], outer), span)),
+            ([], _) => Ok(Expr::members(vec![Entry::single(member)], outer, span)),
             ([(_, only)], [modifier]) if single(only) && counts(modifier) => {
-                Ok(Expr::new(ExprKind::Members(vec![Entry::single(member)], outer), span))
+                Ok(Expr::members(vec![Entry::single(member)], outer, span))
             }
             (_, [Modifier { kind: ModifierKind::Keep(end, amount), .. }]) if are_dice && bonus.is_empty() => {
                 let pool = ExprKind::Function(Function::Pool, dice.into_iter().map(|(_, dice)| dice).collect());
                 let function = if *end == End::Highest { Function::Highest } else { Function::Lowest };
-                Ok(Expr::new(ExprKind::Function(function, vec![Expr::new(pool, span), amount.take()]), span))
+                Ok(Expr::call(function, vec![Expr::new(pool, span), amount.take()], span))
             }
             _ => Err(Error::bad_input(
                 "Roll20 applies this modifier to each die of the group, and does not say how here",
@@ -121,7 +121,7 @@ impl Parser<'_> {
         }
         let keep = |dice: &Expr, test: &Test| Expr::new(ExprKind::Keep(dice.clone().into(), test.clone().into()), span);
         let [hits, both, misses] = [keep(&dice, hit), keep(&keep(&dice, hit), miss), keep(&dice, miss)]
-            .map(|kept| Expr::new(ExprKind::Function(Function::Size, vec![kept]), span));
+            .map(|kept| Expr::call(Function::Size, vec![kept], span));
         let score = arithmetic(hits, vec![(Operator::Subtract, both), (Operator::Subtract, misses)], span);
         Ok(Expr::new(ExprKind::Block(named, score.into()), span))
     }
@@ -184,23 +184,19 @@ impl Parser<'_> {
         };
         let one = Expr::number(1, span).into();
         let die = Expr::new(ExprKind::Dice { count: one, faces: faces.clone(), modifiers: Vec::new() }, span);
-        let compare =
-            |left: Expr, comparison, right| Expr::new(ExprKind::Compare(left.into(), vec![(comparison, right)]), span);
-        let (mut named, mut entries, mut earlier): (Vec<Binding>, _, _) =
-            (vec![self.named_roll(&mut face)], Vec::new(), Vec::new());
+        let mut named = vec![self.named_roll(&mut face)];
+        let (mut entries, mut earlier) = (Vec::new(), Vec::new());
         for _ in 0..count {
             let mut first = die.clone();
             named.push(self.named_roll(&mut first));
-            let matches = compare(first.clone(), comparison, face.clone());
+            let matches = Expr::compare(first.clone(), comparison, face.clone(), span);
             earlier.push((Operator::Add, matches.clone()));
             let used = arithmetic(Expr::number(0, span), earlier.clone(), span);
-            let again = Expr::new(
-                ExprKind::And(vec![matches, compare(used, Comparison::AtMost, Expr::number(cap, span))]),
-                span,
-            );
+            let is_left = Expr::compare(used, Comparison::AtMost, Expr::number(cap, span), span);
+            let again = Expr::new(ExprKind::And(vec![matches, is_left]), span);
             entries.push(Entry::single(Expr::new(ExprKind::If(vec![(again, die.clone())], first.into()), span)));
         }
-        Ok(Expr::new(ExprKind::Block(named, Expr::new(ExprKind::Members(entries, rest), span).into()), span))
+        Ok(Expr::new(ExprKind::Block(named, Expr::members(entries, rest, span).into()), span))
     }
 
     pub(super) fn unreadable(&self, span: Span, help: &str) -> Error {

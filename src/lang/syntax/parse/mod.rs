@@ -46,21 +46,10 @@ use crate::error::{Error, Result, Span};
 use crate::remedy::Advice;
 
 /// What people paste in front of a roll.
+#[rustfmt::skip]
 const CHAT_COMMANDS: [&str; 14] = [
-    "/r",
-    "/roll",
-    "/gr",
-    "/gmr",
-    "/gmroll",
-    "/br",
-    "/broll",
-    "/blindroll",
-    "/sr",
-    "/selfroll",
-    "/pr",
-    "/publicroll",
-    "!r",
-    "!roll",
+    "/r", "/roll", "/gr", "/gmr", "/gmroll", "/br", "/broll", "/blindroll", "/sr", "/selfroll", "/pr", "/publicroll",
+    "!r", "!roll",
 ];
 
 /// Where a statement stands, and the names that it defines.
@@ -162,11 +151,9 @@ impl<'a> Parser<'a> {
             }
         }
         for span in std::mem::take(&mut self.cursor.macros) {
+            let text = self.quote(span);
             self.note(
-                format!(
-                    "`{}` is a comment here, but calls a macro in Roll20: paste that macro's text",
-                    self.quote(span)
-                ),
+                format!("`{text}` is a comment here, but calls a macro in Roll20: paste that macro's text"),
                 span,
             );
         }

@@ -326,11 +326,14 @@ impl Parser<'_> {
             ModifierKind::Count(_, misses) => Some(misses),
             _ => None,
         });
-        count.map(|misses| misses.extend(tests)).ok_or_else(|| {
+        let Some(misses) = count else {
             let example = if self.dialect == Dialect::Roll20 { "3d6>5f1" } else { "3d6cs>=5df1" };
-            Error::bad_input(format!("`{}` takes failures off a count, and there is none", self.quote(span)))
+            let message = format!("`{}` takes failures off a count, and there is none", self.quote(span));
+            return Err(Error::bad_input(message)
                 .with_help(format!("count the successes first: `{example}`"))
-                .at(span)
-        })
+                .at(span));
+        };
+        misses.extend(tests);
+        Ok(())
     }
 }

@@ -23,7 +23,7 @@ pub struct Named {
 impl Named {
     pub fn expr(&self, span: Span) -> Expr {
         let whole = Expr::new(ExprKind::Variable(self.variable), span);
-        self.parts.iter().fold(whole, |tuple, &part| Expr::new(ExprKind::Function(part, vec![tuple]), span))
+        self.parts.iter().fold(whole, |tuple, &part| Expr::call(part, vec![tuple], span))
     }
 }
 

@@ -9,7 +9,6 @@ use crate::error::{Error, Result};
 use crate::exact::Fraction;
 use crate::lang::syntax::Dialect;
 use crate::lang::syntax::tree::{Binding, Entry, Expr, ExprKind, VariableKind};
-use crate::remedy::Remedy;
 use crate::stack::deep;
 
 const DEEPEST: usize = if cfg!(target_family = "wasm") { 100 } else { 1000 };
@@ -150,48 +149,10 @@ impl Parser<'_> {
             self.cursor.eat("%");
             return self.literal(&format!("{text}%"), start);
         }
-        let word = self.cursor.word();
-        if word.is_empty() || starts_dice(self.cursor.rest()) {
+        if self.cursor.word().is_empty() || starts_dice(self.cursor.rest()) {
             return Ok(number);
         }
-        let span = number.span.to(self.cursor.here());
-        let error = Error::bad_input(format!("`{}` is not a number here", self.quote(span))).at(span);
-        let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let help = match word.split_at_checked(1).unwrap_or(("", word)) {
-            ("e" | "E", "") => format!("write a power of ten like `{text} * 10^-3`"),
-            ("e" | "E", power) if is_digits(power) => format!("write `{text} * 10^{power}`"),
-            ("d" | "D", "") => format!("dice need sides, as in `{text}d6`"),
-            _ if self.names.knows(word) || word == "coin" => self.times(&text, word),
-            ("d" | "D", dice) if self.names.recipe(dice).is_some() => {
-                format!(
-                    "write `repeat({text}, {dice})` to roll it {text} times, or `{text}d({dice})` if it is the sides"
-                )
-            }
-            ("d" | "D", sides) if self.may_be_name(sides) => {
-                format!("a name in dice needs brackets: `{text}d({sides})`")
-            }
-            ("d" | "D", _) => format!("dice are written `{text}d6`, or `{text}d(s)` where the sides have a name"),
-            ("f" | "F", face) if is_digits(face) => {
-                let help = Remedy::Dialect(Some("roll20")).advise("to count dice, write `3d6cs>=5f1` or use {}");
-                return Err(error.with_help(help));
-            }
-            ("k" | "K", kept) if !kept.is_empty() && is_digits(kept) => {
-                format!("to roll and keep, write `{text}d10kh{kept}`, or `{text}d10!!kh{kept}` if tens explode")
-            }
-            ("t", "") if self.dialect == Dialect::Roll20 => {
-                "a rollable table is kept in the game: write its entries as a die, such as `d{1, 2, 5}`".into()
-            }
-            ("x" | "X", "") => self.times(&text, "..."),
-            ("x" | "X", factor) if is_digits(factor) => format!("to multiply, write `{text} * {factor}`"),
-            ("x" | "X", value) => self.times(&text, value),
-            ("w" | "W" | "t" | "T", sides) if !sides.is_empty() && is_digits(sides) => {
-                format!("dice are written `{text}d{sides}`")
-            }
-            _ if word.starts_with(char::is_numeric) => "write powers like `2^3` and fractions like `1/2`".into(),
-            ("_", _) => "write its digits with nothing between them".into(),
-            _ => self.times(&text, word),
-        };
-        Err(error.with_help(help))
+        Err(self.word_after_number(&text, number.span))
     }
 
     /// The number that was just passed.

@@ -38,7 +38,7 @@ impl Shorthand {
         };
         let counted = |test, comparison| {
             let passing = at(ExprKind::Keep(first().into(), Test::Compare(test, number(0)).into()));
-            at(ExprKind::Compare(call(Function::Size, vec![passing]).into(), vec![(comparison, number(0))]))
+            Expr::compare(call(Function::Size, vec![passing]), comparison, number(0), span)
         };
         Ok(match self {
             Shorthand::Any => counted(Comparison::NotEqual, Comparison::Greater),
@@ -66,7 +66,9 @@ impl Parser<'_> {
     pub(super) fn arms(&mut self, start: usize) -> Result<ExprKind> {
         let (binding, subject, arms, otherwise) = self.enclosed("(", ")", |parser| {
             let mut subject = parser.expression()?;
-            let (binding, mut arms, mut otherwise) = (parser.named_roll(&mut subject), Vec::new(), None);
+            let binding = parser.named_roll(&mut subject);
+            let mut arms = Vec::new();
+            let mut otherwise = None;
             while parser.cursor.eat(",") && !parser.comes_next(")") {
                 if otherwise.is_some() {
                     return Err(Error::bad_input("no value is left for an arm after `else`").at(parser.cursor.here()));
@@ -86,8 +88,7 @@ impl Parser<'_> {
                 .with_help(EXAMPLE)
                 .at(span));
         }
-        let otherwise =
-            otherwise.unwrap_or_else(|| Expr::new(ExprKind::Function(Function::NoArm, vec![subject]), span));
+        let otherwise = otherwise.unwrap_or_else(|| Expr::call(Function::NoArm, vec![subject], span));
         Ok(ExprKind::Block(vec![binding], Expr::new(ExprKind::If(arms, otherwise.into()), span).into()))
     }
 

@@ -1,5 +1,7 @@
 //! What a fold does at each face: how each hand's count of it follows from the pools', and what each reading notes.
 
+mod savings;
+
 use std::sync::Arc;
 
 use num_traits::ToPrimitive;
@@ -92,15 +94,7 @@ impl Plan {
         }
         faces.sort();
         faces.dedup();
-        let is_needed = |needs| plan.readers.iter().any(|reader| reader.definition.needs == needs);
-        let ordered = plan.steps.iter().any(|step| matches!(step, Count::Slice { .. })) || is_needed(Needs::Order);
-        let compared = plan.steps.iter().any(|step| matches!(step, Count::Without(..) | Count::Among(..)))
-            || is_needed(Needs::Equality);
-        if ordered {
-            faces.iter().try_for_each(|face| face.plain_number().map(drop))?;
-        } else if compared {
-            faces.iter().try_for_each(|face| face.check_comparable())?;
-        }
+
         let numbers: Vec<Option<Ratio>> = faces.iter().map(|face| face.plain_number().ok()).collect();
         plan.scale = numbers.iter().flatten().fold(Weight::ONE, |scale, number| scale.lcm(number.bottom())).into();
         let mut last_whole = None;
@@ -124,6 +118,7 @@ impl Plan {
                     .map(|number| last_whole.replace(number.clone()) == Some(number - Ratio::ONE)),
             });
         }
+        plan.check_faces()?;
         // A sum of faces that are not short numbers is worked out at the end, from the members.
         let dice = pools.iter().map(|pool| pool.count).fold(known_dice, u64::saturating_add);
         let is_short = |pips: i64| pips.to_i32().is_some() && pips.unsigned_abs().saturating_mul(dice) < 1 << 50;
@@ -133,6 +128,42 @@ impl Plan {
             }
         }
         Ok(plan)
+    }
+
+    /// Refuses a face that may come to be ordered or compared, and cannot be. Other hands may hold any.
+    fn check_faces(&self) -> Result<()> {
+        for column in self.columns.iter().filter(|column| column.pips.is_none()) {
+            let shows = self.may_show(column);
+            let is_needed = |needs: Needs| {
+                self.readers.iter().any(|it| it.definition.needs == needs && it.hands.iter().any(|&hand| shows[hand]))
+            };
+            if is_needed(Needs::Order)
+                || self.steps.iter().any(|it| matches!(it, Count::Slice { of, .. } if shows[*of]))
+            {
+                column.face.plain_number()?;
+            }
+            if is_needed(Needs::Equality)
+                || self.steps.iter().any(|it| matches!(it, Count::Without(..) | Count::Among(..)))
+            {
+                column.face.check_comparable()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For each step, whether its hand may hold a die of this face.
+    fn may_show(&self, column: &Column) -> Vec<bool> {
+        let mut shows: Vec<bool> = Vec::new();
+        for (step, given) in self.steps.iter().zip(&column.given) {
+            shows.push(match *step {
+                Count::Known => *given != Ok(0),
+                Count::Hidden(pool) => !column.weights[pool].is_zero(),
+                Count::Union(ref parts) => parts.iter().any(|&part| shows[part]),
+                Count::Filter(of) => shows[of] && *given != Ok(0),
+                Count::Without(of, _) | Count::Among(of, ..) | Count::Slice { of, .. } => shows[of],
+            });
+        }
+        shows
     }
 
     fn add_step<'a>(&mut self, hand: &'a Hand, known: &mut Map<&'a Hand, usize>) -> usize {
@@ -155,136 +186,6 @@ impl Plan {
         });
         known.insert(hand, self.steps.len() - 1);
         self.steps.len() - 1
-    }
-
-    /// Where only counts of passing dice are read, faces that pass the same tests are as good as one.
-    pub fn merge_alike_faces(&mut self, pools: &[&Pool], deals: &[usize]) {
-        let adds_up = |(at, step): (usize, &Count)| match step {
-            Count::Known | Count::Hidden(_) | Count::Union(_) | Count::Filter(_) => true,
-            _ => self.is_rest_of_deck(at, pools, deals),
-        };
-        if self.readers.iter().any(|reader| reader.definition.needs != Needs::Nothing)
-            || !self.steps.iter().enumerate().all(adds_up)
-        {
-            return;
-        }
-        let mut merged: Map<Vec<Option<i64>>, Column> = Map::default();
-        for column in self.columns.drain(..) {
-            let tests = column.given.iter().zip(&self.steps).filter(|(_, step)| matches!(step, Count::Filter(_)));
-            let passes = tests.map(|(given, _)| given.clone().ok()).collect();
-            let Some(kept) = merged.get_mut(&passes) else {
-                merged.insert(passes, column);
-                continue;
-            };
-            kept.weights.iter_mut().zip(&column.weights).for_each(|(sum, weight)| *sum += weight);
-            for ((sum, more), step) in kept.given.iter_mut().zip(&column.given).zip(&self.steps) {
-                if let (Count::Known, Ok(sum), Ok(more)) = (step, sum, more) {
-                    *sum += more;
-                }
-            }
-        }
-        self.columns = merged.into_values().collect();
-    }
-
-    /// Whether this step is a deck without different hands of one deal from it, all of whose cards it must then hold.
-    fn is_rest_of_deck(&self, mut step: usize, pools: &[&Pool], deals: &[usize]) -> bool {
-        let (mut taken, mut hands) = (Vec::new(), Vec::new());
-        while let Count::Without(deck, hand) = self.steps[step] {
-            taken.push(hand);
-            step = deck;
-        }
-        while let Some(part) = taken.pop() {
-            match &self.steps[part] {
-                Count::Union(parts) => taken.extend(parts),
-                Count::Hidden(pool) if pools[*pool].cards && !hands.contains(pool) => hands.push(*pool),
-                _ => return false,
-            }
-        }
-        let holds = |column: &Column| matches!(column.given[step], Ok(copies) if Weight::Small(copies) == column.weights[hands[0]]);
-        matches!(self.steps[step], Count::Known)
-            && !hands.is_empty()
-            && hands.iter().all(|&hand| deals[hand] == deals[hands[0]])
-            && self.columns.iter().all(holds)
-    }
-
-    /// A count can be raised to its window once no face is left that adds to it, and a largest set at any time.
-    pub fn close_windows(&mut self) {
-        for place in 0..self.readers.len() {
-            let Reader { reading, ref hands, .. } = self.readers[place];
-            let last = self.columns.iter().rposition(|column| self.reaches(column, hands[0]));
-            self.readers[place].closes = if reading == Reading::LargestSet { 0 } else { last.unwrap_or(0) };
-        }
-    }
-
-    /// Where the readings of one pool of dice ask only which faces are equal, those that pass the same tests and have
-    /// the same weight are taken together.
-    pub fn group_alike_faces(&mut self, pools: &[&Pool]) {
-        let [Pool { count: dice, cards: false, .. }] = pools else { return };
-        if self.readers.iter().any(|reader| reader.definition.needs > Needs::Equality)
-            || self.readers.iter().all(|reader| reader.definition.needs == Needs::Nothing)
-            || self.steps.iter().any(|step| !matches!(step, Count::Hidden(_) | Count::Filter(_)))
-        {
-            return;
-        }
-        let mut groups: Map<(Vec<Option<i64>>, Weight), Vec<Column>> = Map::default();
-        for column in std::mem::take(&mut self.columns) {
-            let passes = column.given.iter().map(|given| given.clone().ok()).collect();
-            groups.entry((passes, column.weights[0].clone())).or_default().push(column);
-        }
-        // The first group meets one state and the last has no choice of dice, so the two largest go there.
-        let mut groups = Vec::from_iter(groups.into_values());
-        groups.sort_by_key(Vec::len);
-        let last = groups.len() - 1;
-        groups[..last].reverse();
-        for (place, mut group) in groups.into_iter().enumerate() {
-            let faces = group.len() as u64;
-            if faces > 1 && (place == 0 || place == last || faces >= *dice) {
-                group.truncate(1);
-                let readers = |reading| {
-                    let (plan, column) = (&*self, &group[0]);
-                    plan.readers.iter().filter(move |it| it.reading == reading && plan.reaches(column, it.hands[0]))
-                };
-                let [distinct, sets] = [Reading::Distinct, Reading::Sets].map(|it| readers(it).next().is_some());
-                let windows = readers(Reading::LargestSet).map(|reader| reader.window.unwrap_or([0, i64::MAX]));
-                let largest = windows.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-                group[0].group = Some(Group { faces, distinct, sets, largest });
-            }
-            self.columns.append(&mut group);
-        }
-    }
-
-    /// Whether a die that shows the face passes the filters up to this step.
-    fn reaches(&self, column: &Column, mut step: usize) -> bool {
-        while let (Count::Filter(of), Ok(1)) = (&self.steps[step], &column.given[step]) {
-            step = *of;
-        }
-        !matches!(self.steps[step], Count::Filter(_))
-    }
-
-    /// The slot of the reading with the most values, among those that only add up and leave few gaps.
-    pub fn widest_total(&self) -> Option<usize> {
-        // There one die can let in any number of others.
-        if self.steps.iter().any(|step| matches!(step, Count::Among(..))) {
-            return None;
-        }
-        let span = |number: &dyn Fn(&Column) -> i64| {
-            let numbers = || self.columns.iter().map(number).chain([0]);
-            numbers().max().unwrap_or(0).abs_diff(numbers().min().unwrap_or(0))
-        };
-        let width = |reader: &Reader| match reader.reading {
-            _ if reader.window.is_some() => None,
-            Reading::Size | Reading::Distinct | Reading::Sets => Some(1),
-            Reading::Sum if reader.lists => None,
-            Reading::Sum if reader.rates.is_empty() => Some(span(&|column| column.pips.unwrap_or(0))),
-            Reading::Sum => {
-                let pips = span(&|column| column.value);
-                let each = |rate: &Rate| rate.pip.unsigned_abs().saturating_mul(pips).max(rate.die.unsigned_abs());
-                reader.rates.iter().map(each).max()
-            }
-            _ => None,
-        };
-        let widths = self.readers.iter().filter_map(|reader| Some((width(reader)?, reader.slot)));
-        widths.filter(|(width, _)| *width <= 8 * self.columns.len() as u64 + 64).max().map(|(_, slot)| slot)
     }
 
     pub fn step(
@@ -350,7 +251,9 @@ impl Plan {
 
     /// Moves each reading's value out of the state.
     pub fn take_values(&self, state: &mut Counters, values: &mut [i64]) {
-        self.readers.iter().zip(values).for_each(|(reader, value)| *value = std::mem::take(&mut state[reader.slot]));
+        for (reader, value) in self.readers.iter().zip(values) {
+            *value = std::mem::take(&mut state[reader.slot]);
+        }
     }
 
     pub fn finish(&self, state: &Counters) -> Result<Vec<Observed>> {
