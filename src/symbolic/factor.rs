@@ -1,14 +1,22 @@
 //! Finds the factors of degree one in a polynomial: all that factorials and partial fractions need.
 
-use num_bigint::BigInt;
-use num_traits::{Signed, Zero};
+use std::ops::Range;
 
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::Zero;
+
+use crate::exact::modular::is_prime;
 use crate::exact::{Letter, Ratio, Weight};
 use crate::order::Order;
 
 /// Above this degree, or with more letters, a search for roots costs more than a neater formula is worth.
 const MOST_DEGREE: usize = 24;
 const MOST_LETTERS: usize = 3;
+/// Where a prime is sought that keeps the roots apart.
+const PRIMES: Range<u64> = 11..5000;
+/// Roots are lifted this far past their bound, so that a false one is seldom under it.
+const SPARE_BITS: u64 = 32;
 
 /// `weight` as a part without `letter`, times powers of factors with it. No later letter may occur.
 /// The factors have no content and a positive leading coefficient; all but perhaps the last have degree one.
@@ -64,6 +72,12 @@ fn candidates(weight: &Weight, letter: Letter) -> Vec<Weight> {
     if !(3..=MOST_DEGREE).contains(&coefficients.len()) || Ratio::from(weight.clone()).letters().len() > MOST_LETTERS {
         return vec![];
     }
+    let mut derivative = Weight::ZERO;
+    for (power, coefficient) in coefficients.iter().enumerate().skip(1).rev() {
+        derivative = derivative * Weight::letter(letter) + coefficient * Weight::from(power as u64);
+    }
+    let without_repeats = weight.over(&weight.gcd(&derivative));
+    let coefficients = without_repeats.coefficients(letter);
     let factor = |root: Weight| {
         let factor = &coefficients[coefficients.len() - 1] * Weight::letter(letter) - root;
         factor.over(&content_in(&factor, letter))
@@ -71,17 +85,11 @@ fn candidates(weight: &Weight, letter: Letter) -> Vec<Weight> {
     scaled_roots(coefficients).into_iter().map(factor).collect()
 }
 
-/// The roots times the leading coefficient, which makes every rational one whole.
+/// The roots times the leading coefficient, which makes every rational one whole. No root is repeated.
 fn scaled_roots(coefficients: &[Weight]) -> Vec<Weight> {
     let Some(other) = coefficients.iter().filter_map(Weight::last_letter).max() else {
-        let mut numbers = Vec::from_iter(coefficients.iter().flat_map(|it| Some(it.as_integer()?.into_owned())));
-        let (leading, mut scale) = (numbers.pop().unwrap_or_default(), BigInt::from(1));
-        for number in numbers.iter_mut().rev() {
-            *number *= &scale;
-            scale *= &leading;
-        }
-        numbers.push(1.into());
-        return near_roots(&numbers).into_iter().filter(|x| value(&numbers, x).is_zero()).map(Weight::from).collect();
+        let numbers = Vec::from_iter(coefficients.iter().flat_map(|it| Some(it.as_integer()?.into_owned())));
+        return lifted_roots(&numbers).into_iter().map(Weight::from).collect();
     };
     let base = BigInt::from(1) << (2 * coefficients.iter().map(Weight::bits).max().unwrap_or(0) + 16);
     let big = Weight::from(base.clone());
@@ -98,38 +106,41 @@ fn scaled_roots(coefficients: &[Weight]) -> Vec<Weight> {
     scaled_roots(&Vec::from_iter(coefficients.iter().map(at_base))).into_iter().map(read).collect()
 }
 
-fn value(coefficients: &[BigInt], x: &BigInt) -> BigInt {
-    coefficients.iter().rev().fold(BigInt::ZERO, |sum, c| sum * x + c)
+fn residue(coefficients: &[BigInt], x: &BigInt, modulus: &BigInt) -> BigInt {
+    coefficients.iter().rev().fold(BigInt::ZERO, |sum, c| (sum * x + c).mod_floor(modulus))
 }
 
-/// Rising whole numbers that include both neighbours of every real root. Between those of the derivative the
-/// polynomial only rises or only falls, so bisection finds the rest.
-fn near_roots(coefficients: &[BigInt]) -> Vec<BigInt> {
-    let degree = coefficients.len() - 1;
-    if degree == 0 {
-        return vec![];
-    }
-    let derivative: Vec<BigInt> = coefficients.iter().zip(0u32..).skip(1).map(|(c, power)| c * power).collect();
-    // Fujiwara's bound on the roots.
-    let bits = (0..degree).map(|power| coefficients[power].bits().div_ceil((degree - power) as u64)).max().unwrap_or(0);
-    let bound = BigInt::from(4) << bits;
-    let mut points = [near_roots(&derivative), vec![-&bound, bound]].concat();
-    points.order();
-    for pair in points.clone().windows(2) {
-        let (mut low, mut high) = (pair[0].clone(), pair[1].clone());
-        let sign = value(coefficients, &low).signum();
-        if !(&sign * value(coefficients, &high)).is_negative() {
-            continue;
+/// As [`scaled_roots`], rising, by Loos's method: each root modulo a small prime is lifted to a high power of it by Newton's
+/// iteration. One that is rational then stays under Cauchy's bound, and the others hardly ever do.
+fn lifted_roots(coefficients: &[BigInt]) -> Vec<BigInt> {
+    let derivative = Vec::from_iter(coefficients.iter().zip(0u32..).skip(1).map(|(c, power)| c * power));
+    let leading = &coefficients[coefficients.len() - 1];
+    let bound = coefficients.iter().map(BigInt::bits).max().unwrap_or(0) + 1;
+    // A prime will do if the derivative has an inverse at each root.
+    let starts = |small: u64| {
+        let (prime, mut starts) = (BigInt::from(small), Vec::new());
+        for root in (0..small).map(BigInt::from).filter(|x| residue(coefficients, x, &prime).is_zero()) {
+            starts.push((residue(&derivative, &root, &prime).modinv(&prime)?, root));
         }
-        while &high - &low > BigInt::from(1) {
-            let middle = (&low + &high) >> 1u8;
-            if value(coefficients, &middle).signum() == sign { low = middle } else { high = middle }
+        (!leading.is_multiple_of(&prime)).then_some((starts, prime))
+    };
+    let Some((starts, prime)) = PRIMES.filter(|&it| is_prime(it)).find_map(starts) else { return vec![] };
+    let mut roots = Vec::new();
+    for (mut inverse, mut root) in starts {
+        let mut modulus = prime.clone();
+        while modulus.bits() < bound + SPARE_BITS {
+            modulus = &modulus * &modulus;
+            root = (&root - residue(coefficients, &root, &modulus) * &inverse).mod_floor(&modulus);
+            inverse = (&inverse * (2u32 - residue(&derivative, &root, &modulus) * &inverse)).mod_floor(&modulus);
         }
-        points.extend([low, high]);
+        let half = &modulus >> 1u8;
+        let scaled = (root * leading + &half).mod_floor(&modulus) - half;
+        if scaled.bits() <= bound {
+            roots.push(scaled);
+        }
     }
-    points.order();
-    points.dedup();
-    points
+    roots.order();
+    roots
 }
 
 #[cfg(test)]
@@ -146,5 +157,20 @@ mod tests {
         wanted.sort();
         assert_eq!((content, found), (n(-6) * &m, wanted));
         assert_eq!(factors(&((&m + n(1)) * (n(2) * &m + n(1))), 0).1.len(), 2);
+    }
+
+    #[test]
+    fn every_rational_root_is_found() {
+        let (x, n) = (Weight::letter(0), Weight::Small);
+        let huge = n(11 * 13 * 17).pow(300);
+        let lines = |slope: i64, step: &Weight| Vec::from_iter((1..=9).map(|k| n(slope) * &x - step * n(k - 4) + n(1)));
+        for mut wanted in [lines(1, &n(1)), lines(11 * 13, &n(11 * 13)), lines(1, &huge), lines(17, &huge)] {
+            wanted.push(&x * &x - n(2));
+            let product = wanted.iter().fold(&wanted[0] * &wanted[0], |product, factor| product * factor);
+            let mut found = Vec::from_iter(factors(&product, 0).1.into_iter().map(|factor| factor.0));
+            found.sort();
+            wanted.sort();
+            assert_eq!(found, wanted);
+        }
     }
 }
