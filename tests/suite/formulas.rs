@@ -86,6 +86,12 @@ fn two_counts() {
 }
 
 #[test]
+fn a_pole_that_cancels_for_one_count_is_still_a_pole() {
+    let point = |it: i32| vec![("n", Fraction::from(it / 5 + 1)), ("m", Fraction::from(it % 5))];
+    assert_true("let r = d(n) until count(r, odd) == 3; size(r) < m", &Vec::from_iter((0..20).map(point)));
+}
+
+#[test]
 fn a_bound_that_changes_nothing_makes_no_piece() {
     assert_eq!(plain(&["symbol n; def f(k) = if k <= 2 then k else 1 + f(k - 1); f(n)"]), "n");
     assert_eq!(

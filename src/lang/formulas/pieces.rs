@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::region::{Fact, Form, Region};
 use crate::exact::Ratio;
-use crate::symbolic::{Alphabet, Condition, Meaning, Style};
+use crate::symbolic::{Alphabet, Condition, Meaning, Style, all_factors};
 
 /// A region, and the places of the formulas that are right throughout it.
 #[derive(Clone)]
@@ -87,7 +87,19 @@ fn pinned(alphabet: &mut Alphabet, value: &Ratio, region: &Region) -> Ratio {
 /// Whether a formula, in which these exponents must not be negative, comes to the value throughout the region.
 fn covers(alphabet: &mut Alphabet, (formula, needs): &(Ratio, Vec<Ratio>), region: &Region, value: &Ratio) -> bool {
     needs.iter().all(|exponent| region.is_natural(exponent))
-        && (formula == value || agree(alphabet, formula, value, region))
+        && (formula == value || agree(alphabet, formula, value, region) && !has_pole(alphabet, formula, value, region))
+}
+
+/// Whether the formula may divide by zero in the region, and the value not. A factor that cancels where one count is
+/// fixed still stands in the formula.
+fn has_pole(alphabet: &Alphabet, formula: &Ratio, value: &Ratio, region: &Region) -> bool {
+    let own = formula.bottom().over(&formula.bottom().gcd(value.bottom()));
+    all_factors(&own).1.into_iter().any(|(factor, _)| {
+        let factor = Ratio::from(factor);
+        let is_zero = |form: Form| [form.times(-1), form].map(Fact::natural);
+        factor.letters().into_iter().all(|letter| alphabet.counts().any(|count| count == letter))
+            && Form::of(&factor).is_some_and(|(form, _)| region.and(&is_zero(form)).is_some())
+    })
 }
 
 fn agree(alphabet: &mut Alphabet, formula: &Ratio, value: &Ratio, region: &Region) -> bool {
