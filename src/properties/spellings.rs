@@ -123,7 +123,9 @@ fn hold_alike(sources: &[String]) -> Result<bool, String> {
     if let Some((_, other, _)) = costs.iter().find(|cost| cost.0 < MOST_STEPS && cost.2 != *answer) {
         return Err(format!("these disagree:\n  {cheapest}\n  {other}"));
     }
-    if *most > FACTOR * least + SLACK {
+    // `and` and `or` stop at a first operand that settles them.
+    let is_certain = answer.as_ref().is_some_and(|rows| rows.len() == 1);
+    if !is_certain && *most > FACTOR * least + SLACK {
         return Err(format!("{least} steps: {cheapest}\n{most} steps: {costliest}"));
     }
     Ok(answer.is_some())

@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 use oddsmith::{Context, Fraction, Network, Percolation, Trials};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use rayon::prelude::*;
 
 use crate::support::{run, run_with_input, setting, snapshot, snapshot_runs};
 
@@ -114,7 +115,8 @@ fn random_networks_agree_with_a_count_of_every_case() {
 #[test]
 #[ignore = "long"]
 fn long_random_networks() {
-    (0..setting("ODDSMITH_CASES", 10_000)).for_each(|seed| check_against_every_case(1000 + seed, 14));
+    let first = setting("ODDSMITH_SEED", 1000);
+    (first..first + setting("ODDSMITH_CASES", 10_000)).into_par_iter().for_each(|it| check_against_every_case(it, 14));
 }
 
 #[test]
