@@ -110,30 +110,37 @@ impl Speller {
     }
 }
 
-/// Holds programs that ask the same to each other.
-fn hold_alike(sources: &[String]) -> Result<bool, String> {
+struct Likeness {
+    is_answered: bool,
+    /// The cheapest and the costliest spelling, if they are too far apart.
+    uneven: Option<String>,
+}
+
+/// Holds programs that ask the same to the same answer.
+fn hold_alike(sources: &[String]) -> Likeness {
     let mut costs: Vec<(u64, &String, Option<Rows>)> = Vec::new();
     for source in sources {
-        let program = Program::parse(source).map_err(|error| format!("{source}: {error}"))?;
+        let program = Program::parse(source).unwrap_or_else(|error| panic!("{source}: {error}"));
         let (answers, steps) = steps(MOST_STEPS, |context| program.answer(&context));
         costs.push((steps, source, answers.ok().filter(|it| !is_enclosed(&it[0])).map(|it| rows(&it[0]))));
     }
     costs.sort_by_key(|cost| cost.0);
     let ((least, cheapest, answer), (most, costliest, _)) = (&costs[0], &costs[costs.len() - 1]);
-    if let Some((_, other, _)) = costs.iter().find(|cost| cost.0 < MOST_STEPS && cost.2 != *answer) {
-        return Err(format!("these disagree:\n  {cheapest}\n  {other}"));
-    }
-    // `and` and `or` stop at a first operand that settles them.
+    // `and` and `or` stop at a first operand that settles them, though the other be costly or have only bounds.
     let is_certain = answer.as_ref().is_some_and(|rows| rows.len() == 1);
-    if !is_certain && *most > FACTOR * least + SLACK {
-        return Err(format!("{least} steps: {cheapest}\n{most} steps: {costliest}"));
+    for (steps, other, own) in &costs {
+        let is_excused = own.is_none() && (is_certain || *steps == MOST_STEPS);
+        assert!(own == answer || is_excused, "these disagree:\n  {cheapest}\n  {other}");
     }
-    Ok(answer.is_some())
+    let is_uneven = !is_certain && *most > FACTOR * least + SLACK;
+    let uneven = is_uneven.then(|| format!("{least} steps: {cheapest}\n{most} steps: {costliest}"));
+    Likeness { is_answered: answer.is_some(), uneven }
 }
 
+/// The order of operands does change the cost of a few questions, so one in a hundred may be uneven.
 fn hold_respelled(seeds: std::ops::Range<u64>) {
-    let (mut faults, mut answered) = (Vec::new(), 0);
-    for seed in seeds.clone() {
+    let (count, mut uneven, mut answered) = (seeds.end - seeds.start, 0, 0);
+    for seed in seeds {
         let (statistic, question) = Dice(Xoshiro256PlusPlus::seed_from_u64(seed)).question();
         let spelling = |way: u64| {
             let dice = Dice(Xoshiro256PlusPlus::seed_from_u64(seed * SPELLINGS + way));
@@ -141,13 +148,15 @@ fn hold_respelled(seeds: std::ops::Range<u64>) {
             let query = speller.spell(&question);
             format!("{}; {statistic}({query})", speller.statements.join("; "))
         };
-        match hold_alike(&Vec::from_iter((0..SPELLINGS).map(spelling))) {
-            Ok(has_answer) => answered += u64::from(has_answer),
-            Err(fault) => faults.push(format!("seed {seed}: {fault}")),
+        let likeness = hold_alike(&Vec::from_iter((0..SPELLINGS).map(spelling)));
+        answered += u64::from(likeness.is_answered);
+        if let Some(costs) = likeness.uneven {
+            println!("seed {seed}: {costs}\n");
+            uneven += 1;
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
-    assert!(answered * 10 >= 8 * (seeds.end - seeds.start), "only {answered} questions were answered");
+    assert!(uneven * 100 <= count, "{uneven} questions cost far more in one spelling");
+    assert!(answered * 10 >= 8 * count, "only {answered} questions were answered");
 }
 
 #[test]
@@ -169,7 +178,7 @@ fn an_until_costs_about_what_its_recursion_does() {
         let (die, goal) = (dice.pick(&["d6", "2d6", "d20", "d100", "d{0, 1, 5}"]), 20 + dice.below(200));
         let question = dice.pick(&["mean(#)", "var(#)", "# <= 10", "# % 2"]);
         let ask = |rolls: &str| question.replace('#', rolls);
-        hold_alike(&[
+        let likeness = hold_alike(&[
             format!("let r = {die} until sum(r) >= {goal}; {}", ask("size(r)")),
             format!("let r = {die} until {goal} - 1 < sum(r); let n = size(r); {}", ask("n")),
             format!("def f(t) = if t >= {goal} then 0 else 1 + f(t + {die}); {}", ask("f(0)")),
@@ -178,7 +187,7 @@ fn an_until_costs_about_what_its_recursion_does() {
                 ask(&format!("f({goal}, 0)"))
             ),
             format!("def f(t) = (let u = t + {die}; if u < {goal} then f(u) + 1 else 1); {}", ask("f(0)")),
-        ])
-        .unwrap_or_else(|fault| panic!("{fault}"));
+        ]);
+        assert_eq!(likeness.uneven, None);
     }
 }
