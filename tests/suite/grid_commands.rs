@@ -1,4 +1,5 @@
-//! `oddsmith office` and `oddsmith percolate`, and the floor plans that they read. `grid.rs` proves the values.
+//! `oddsmith office` and `oddsmith percolate`, and the floor plans that they read. `grid.rs` and
+//! `grid_laws.rs` prove the values.
 
 use oddsmith::{FloorPlan, Fraction};
 
