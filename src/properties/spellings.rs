@@ -110,6 +110,14 @@ impl Speller {
     }
 }
 
+struct Spelled<'a> {
+    source: &'a str,
+    steps: u64,
+    /// Those of an exact answer.
+    rows: Option<Rows>,
+    has_bounds: bool,
+}
+
 struct Likeness {
     is_answered: bool,
     /// The cheapest and the costliest spelling, if they are too far apart.
@@ -118,23 +126,35 @@ struct Likeness {
 
 /// Holds programs that ask the same to the same answer.
 fn hold_alike(sources: &[String]) -> Likeness {
-    let mut costs: Vec<(u64, &String, Option<Rows>)> = Vec::new();
+    let mut all = Vec::new();
     for source in sources {
         let program = Program::parse(source).unwrap_or_else(|error| panic!("{source}: {error}"));
         let (answers, steps) = steps(MOST_STEPS, |context| program.answer(&context));
-        costs.push((steps, source, answers.ok().filter(|it| !is_enclosed(&it[0])).map(|it| rows(&it[0]))));
+        let has_bounds = answers.as_ref().is_ok_and(|it| is_enclosed(&it[0]));
+        all.push(Spelled {
+            source,
+            steps,
+            has_bounds,
+            rows: answers.ok().filter(|_| !has_bounds).map(|it| rows(&it[0])),
+        });
     }
-    costs.sort_by_key(|cost| cost.0);
-    let ((least, cheapest, answer), (most, costliest, _)) = (&costs[0], &costs[costs.len() - 1]);
+    all.sort_by_key(|it| it.steps);
+    let (cheapest, costliest) = (&all[0], &all[all.len() - 1]);
     // `and` and `or` stop at a first operand that settles them, though the other be costly or have only bounds.
-    let is_certain = answer.as_ref().is_some_and(|rows| rows.len() == 1);
-    for (steps, other, own) in &costs {
-        let is_excused = own.is_none() && (is_certain || *steps == MOST_STEPS);
-        assert!(own == answer || is_excused, "these disagree:\n  {cheapest}\n  {other}");
+    let is_certain = cheapest.rows.as_ref().is_some_and(|rows| rows.len() == 1);
+    for other in &all {
+        let is_excused = is_certain && other.has_bounds || other.rows.is_none() && other.steps == MOST_STEPS;
+        assert!(
+            other.rows == cheapest.rows || is_excused,
+            "these disagree:\n  {}\n  {}",
+            cheapest.source,
+            other.source
+        );
     }
-    let is_uneven = !is_certain && *most > FACTOR * least + SLACK;
-    let uneven = is_uneven.then(|| format!("{least} steps: {cheapest}\n{most} steps: {costliest}"));
-    Likeness { is_answered: answer.is_some(), uneven }
+    let is_uneven = !is_certain && costliest.steps > FACTOR * cheapest.steps + SLACK;
+    let uneven =
+        is_uneven.then(|| [cheapest, costliest].map(|it| format!("{} steps: {}", it.steps, it.source)).join("\n"));
+    Likeness { is_answered: cheapest.rows.is_some(), uneven }
 }
 
 /// The order of operands does change the cost of a few questions, so one in a hundred may be uneven.
