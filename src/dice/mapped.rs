@@ -4,10 +4,9 @@
 use std::sync::Arc;
 
 use super::choices::{Choice, Choices};
-use super::count;
 use super::plan::{Counters, Plan};
 use super::reading::Cap;
-use super::{Face, Hand, Mapping, Observation, Observed, Pool, Reading, gather, read_known};
+use super::{Face, Hand, Mapping, Observation, Observed, Pool, Reading, count, gather, read_known};
 use crate::context::Context;
 use crate::error::Result;
 use crate::exact::{Map, Odds, Weight};

@@ -1,7 +1,6 @@
 //! What a comprehension puts in place of each face.
 
-use super::count;
-use super::{Face, Members, gather};
+use super::{Face, Members, count, gather};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Image {

@@ -30,7 +30,6 @@ mod regions;
 mod rounds;
 mod schedule;
 mod solver;
-
 mod sweep;
 mod table;
 mod threshold;

@@ -26,6 +26,8 @@ struct Agenda<'a> {
     program: &'a Program,
     core: Core,
     queries: Vec<Lowered>,
+    /// For the queries without letters, and for those with them.
+    symbols: [Symbols; 2],
     /// Each query is a batch, and each of its points a job.
     crew: Crew<Answer>,
 }
@@ -143,11 +145,12 @@ impl<'a> Agenda<'a> {
         let mut lowering = Lowering::new(&program.tree, context.takes_shortcuts());
         let mut queries = Vec::from_iter(program.tree.queries.iter().map(|query| Lowered::new(query, &mut lowering)));
         let core = lowering.finish(queries.iter().flat_map(Lowered::roots), &program.source);
-        let letters = Vec::from_iter(program.declared(true).into_iter().filter(|it| it.1.is_none()).map(|it| it.0));
+        let symbols = [false, true].map(|with_letters| program.declared(with_letters));
+        let letters = Vec::from_iter(symbols[1].iter().filter(|it| it.1.is_none()).map(|it| it.0));
         for query in &mut queries {
             query.has_letters = !letters.is_empty() && query.reaches(&letters, &core);
         }
-        Agenda { program, core, queries, crew: Crew::new(context) }
+        Agenda { program, core, queries, symbols, crew: Crew::new(context) }
     }
 
     fn lead(&self, context: &Context, take: &mut Take) {
@@ -204,7 +207,7 @@ impl<'a> Agenda<'a> {
 
     fn answer(&self, job: Job, points: &[Point], interpreter: &Interpreter) -> Result<Answer> {
         let (query, lowered) = (&self.program.tree.queries[job.batch], &self.queries[job.batch]);
-        let (symbols, point) = (&self.program.declared(lowered.has_letters), &points[job.index]);
+        let (symbols, point) = (&self.symbols[usize::from(lowered.has_letters)], &points[job.index]);
         let problem = Problem { program: self.program, subject: &lowered.subject, point, symbols, interpreter };
         let found = interpreter.with_repeating(points.len() > 1, || problem.solve())?;
         let named = |(variable, face): &(VariableId, Face)| {
@@ -234,9 +237,8 @@ impl<'a> Agenda<'a> {
         interpreters: &'i mut Interpreters<'c>,
         context: &'c Context,
     ) -> &'i Interpreter<'c> {
-        let has_letters = self.queries[query].has_letters;
-        interpreters[usize::from(has_letters)]
-            .get_or_insert_with(|| interpreter(&self.core, &self.program.declared(has_letters), context))
+        let kind = usize::from(self.queries[query].has_letters);
+        interpreters[kind].get_or_insert_with(|| interpreter(&self.core, &self.symbols[kind], context))
     }
 }
 

@@ -89,7 +89,7 @@ fn candidates(weight: &Weight, letter: Letter) -> Vec<Weight> {
 fn scaled_roots(coefficients: &[Weight]) -> Vec<Weight> {
     let Some(other) = coefficients.iter().filter_map(Weight::last_letter).max() else {
         let numbers = Vec::from_iter(coefficients.iter().flat_map(|it| Some(it.as_integer()?.into_owned())));
-        return lifted_roots(&numbers).into_iter().map(Weight::from).collect();
+        return lifted_roots(&numbers);
     };
     let base = BigInt::from(1) << (2 * coefficients.iter().map(Weight::bits).max().unwrap_or(0) + 16);
     let big = Weight::from(base.clone());
@@ -112,7 +112,7 @@ fn residue(coefficients: &[BigInt], x: &BigInt, modulus: &BigInt) -> BigInt {
 
 /// As [`scaled_roots`], rising, by Loos's method: each root modulo a small prime is lifted to a high power of it by Newton's
 /// iteration. One that is rational then stays under Cauchy's bound, and the others hardly ever do.
-fn lifted_roots(coefficients: &[BigInt]) -> Vec<BigInt> {
+fn lifted_roots(coefficients: &[BigInt]) -> Vec<Weight> {
     let derivative = Vec::from_iter(coefficients.iter().zip(0u32..).skip(1).map(|(c, power)| c * power));
     let leading = &coefficients[coefficients.len() - 1];
     let bound = coefficients.iter().map(BigInt::bits).max().unwrap_or(0) + 1;
@@ -133,13 +133,12 @@ fn lifted_roots(coefficients: &[BigInt]) -> Vec<BigInt> {
             root = (&root - residue(coefficients, &root, &modulus) * &inverse).mod_floor(&modulus);
             inverse = (&inverse * (2u32 - residue(&derivative, &root, &modulus) * &inverse)).mod_floor(&modulus);
         }
-        let half = &modulus >> 1u8;
-        let scaled = (root * leading + &half).mod_floor(&modulus) - half;
+        let scaled = Weight::from(root * leading).balanced_remainder(&modulus);
         if scaled.bits() <= bound {
             roots.push(scaled);
         }
     }
-    roots.order();
+    roots.order_by(|a, b| a.as_integer().cmp(&b.as_integer()));
     roots
 }
 

@@ -58,7 +58,7 @@ fn product(polynomial: &[Ratio], a: &[Ratio], b: &[Ratio]) -> Vec<Ratio> {
     let mut product = vec![Ratio::ZERO; a.len() + b.len() - 1];
     for (place, a) in a.iter().enumerate() {
         for (sum, b) in product[place..].iter_mut().zip(b) {
-            *sum = &*sum + a * b;
+            *sum += a * b;
         }
     }
     while product.len() > polynomial.len() {

@@ -92,10 +92,9 @@ impl Plan {
             let faces = group.len() as u64;
             if faces > 1 && (place == 0 || place == last || faces >= *dice) {
                 group.truncate(1);
-                let readers = |reading| {
-                    let (plan, column) = (&*self, &group[0]);
-                    plan.readers.iter().filter(move |it| it.reading == reading && plan.may_show(column)[it.hands[0]])
-                };
+                let shows = &self.may_show(&group[0]);
+                let readers =
+                    |reading| self.readers.iter().filter(move |it| it.reading == reading && shows[it.hands[0]]);
                 let [distinct, sets] = [Reading::Distinct, Reading::Sets].map(|it| readers(it).next().is_some());
                 let windows = readers(Reading::LargestSet).map(|reader| reader.window.unwrap_or([0, i64::MAX]));
                 let largest = windows.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);

@@ -7,11 +7,9 @@ use super::equations::{chance_of, is_fixed};
 use super::settings::Setting;
 use super::stretches::{Stretch, Task};
 use crate::error::{Cause, ErrorKind, Result, no_formula};
-use crate::exact::Letter;
-use crate::exact::Ratio;
+use crate::exact::{Letter, Ratio};
 use crate::lang::model::{Call, Cases, Flow, Halt, Source, Summary, Value};
-use crate::symbolic::Alphabet;
-use crate::symbolic::Step;
+use crate::symbolic::{Alphabet, Step};
 
 /// A formula is checked at so many values above its base.
 const CHECKS: usize = 4;

@@ -13,13 +13,11 @@ use self::game::{Game, Unknown};
 use crate::chain::{Decisions, Line, least_solution};
 use crate::dice::Face;
 use crate::error::{Error, ErrorKind};
-use crate::exact::Odds;
-use crate::exact::{Interval, Ratio};
+use crate::exact::{Interval, Odds, Ratio};
 use crate::lang::core::{Node, Want};
 use crate::lang::interpret::Interpreter;
-use crate::lang::model::Case;
 use crate::lang::model::refusals::may_never_stop;
-use crate::lang::model::{Branching, Call, Cases, Findings, Flow, Halt, Source, Value, World};
+use crate::lang::model::{Branching, Call, Case, Cases, Findings, Flow, Halt, Source, Value, World};
 use crate::lang::walk::out_of_reach;
 
 /// Calls, with their results.

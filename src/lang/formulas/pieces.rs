@@ -94,12 +94,8 @@ fn covers(alphabet: &mut Alphabet, (formula, needs): &(Ratio, Vec<Ratio>), regio
 /// fixed still stands in the formula.
 fn has_pole(alphabet: &Alphabet, formula: &Ratio, value: &Ratio, region: &Region) -> bool {
     let own = formula.bottom().over(&formula.bottom().gcd(value.bottom()));
-    all_factors(&own).1.into_iter().any(|(factor, _)| {
-        let factor = Ratio::from(factor);
-        let is_zero = |form: Form| [form.times(-1), form].map(Fact::natural);
-        factor.letters().into_iter().all(|letter| alphabet.counts().any(|count| count == letter))
-            && Form::of(&factor).is_some_and(|(form, _)| region.and(&is_zero(form)).is_some())
-    })
+    let mut lines = all_factors(&own).1.into_iter().filter_map(|(factor, _)| Form::in_counts(&factor.into(), alphabet));
+    lines.any(|line| region.and(&[line.times(-1), line].map(Fact::natural)).is_some())
 }
 
 fn agree(alphabet: &mut Alphabet, formula: &Ratio, value: &Ratio, region: &Region) -> bool {

@@ -4,6 +4,7 @@ use num_integer::Integer;
 
 use crate::exact::{Letter, Map, Ratio, Weight};
 use crate::order::Order;
+use crate::symbolic::Alphabet;
 
 /// A form's numbers stay under these, so that no product of them overflows.
 const MOST_FACTOR: i128 = 1 << 24;
@@ -47,6 +48,12 @@ impl Form {
         }
         form.terms.order();
         Some((form.fitting()?, ratio.bottom().as_i64()?.into()))
+    }
+
+    /// As [`of`](Form::of), if its letters are all counts.
+    pub fn in_counts(ratio: &Ratio, alphabet: &Alphabet) -> Option<Form> {
+        let (form, _) = Form::of(ratio)?;
+        ratio.letters().into_iter().all(|letter| alphabet.counts().any(|count| count == letter)).then_some(form)
     }
 
     pub fn letter(letter: Letter) -> Form {

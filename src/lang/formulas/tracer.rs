@@ -26,7 +26,6 @@ type NodeAt = (usize, Want, Vec<Value>);
 
 pub struct Tracer<'a> {
     pub interpreter: &'a Interpreter<'a>,
-
     /// The highest power whose mean is followed.
     pub order: Cell<usize>,
     /// The `until`s, the rolls of a symbol's number of dice, and the comparisons with a symbol that have been in the way.
@@ -105,8 +104,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn is_whole_line(&self, number: &Ratio) -> bool {
-        let alphabet = self.alphabet();
-        Form::of(number).is_some() && number.letters().into_iter().all(|it| alphabet.counts().any(|count| count == it))
+        Form::in_counts(number, &self.alphabet()).is_some()
     }
 
     /// Takes a weight for positive.

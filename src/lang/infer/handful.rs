@@ -1,8 +1,7 @@
 //! The dice of a handful that holds runs, where there are finitely many that matter.
 
 use super::Inference;
-use crate::dice::count;
-use crate::dice::{Face, Hand, Members, Test, gather};
+use crate::dice::{Face, Hand, Members, Test, count, gather};
 use crate::error::Error;
 use crate::lang::model::{Amount, Flow, Handful, Measure, Quantity, RunReading, Tally, View, World};
 use crate::remedy::Remedy;

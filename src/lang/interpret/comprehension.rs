@@ -1,8 +1,7 @@
 //! Comprehensions, member by member.
 
 use super::Interpreter;
-use crate::dice::Members;
-use crate::dice::count;
+use crate::dice::{Members, count};
 use crate::exact::Ratio;
 use crate::lang::core::{Gather, Node};
 use crate::lang::model::{Cases, Flow, Handful, Value, World, add, natural};

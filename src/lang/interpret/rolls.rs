@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::chain::{Gains, Machine};
-use crate::dice::count;
-use crate::dice::{Face, Hand, Pool};
+use crate::dice::{Face, Hand, Pool, count};
 use crate::error::Error;
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::lang::core::Node;

@@ -6,8 +6,7 @@ use super::amount::{Amount, Quantity};
 use super::question::{Flow, RunReading};
 use super::value::{Handful, Value, View};
 use super::world::{Rolls, Source, World};
-use crate::dice::count;
-use crate::dice::{Face, Hand, Members, Reading, Test, gather};
+use crate::dice::{Face, Hand, Members, Reading, Test, count, gather};
 use crate::exact::Ratio;
 use crate::lang::syntax::tree::End;
 

@@ -23,7 +23,6 @@ pub use arithmetic::{MOST_FACTORS, add, natural, negate};
 pub use call::{After, Call, Pending};
 pub use die::Die;
 pub use findings::{Findings, Journal, Passage};
-
 pub use memo::Memo;
 pub use question::{Flow, Halt, Measure, Question, Reply, RunReading, Tally};
 pub use shared::Shared;

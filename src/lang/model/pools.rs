@@ -3,8 +3,7 @@
 use super::question::{Flow, Question, Reply};
 use super::value::{Case, Value};
 use super::world::{Source, World};
-use crate::dice::count;
-use crate::dice::{Face, Hand, Observation, Pool, Rate, Reading};
+use crate::dice::{Face, Hand, Observation, Pool, Rate, Reading, count};
 use crate::order::Order;
 use crate::stack::deep;
 

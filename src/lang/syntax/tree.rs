@@ -7,9 +7,10 @@
 //! Tuples are added and scaled part by part, and there the number 0 stands for a tuple of zeros.
 
 pub use crate::dice::Reading;
+use std::cmp::Ordering;
+
 use crate::error::Span;
 use crate::exact::Fraction;
-use std::cmp::Ordering;
 
 /// An index into [`Tree::variables`]. Every binding site has its own, so nothing is shadowed.
 pub type VariableId = usize;

@@ -6,8 +6,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::tree::Comparison;
-use super::tree::{Binding, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree};
+use super::tree::{
+    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree,
+};
 use crate::error::Span;
 use crate::exact::Fraction;
 use crate::order::Order;

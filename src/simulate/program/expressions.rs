@@ -1,11 +1,12 @@
 //! What each kind of expression comes to in one trial.
 
+use std::sync::Arc;
+
 use super::number::Number;
 use super::table::{Play, Randomness, Table};
 use super::value::{Face, Value};
 use crate::error::Error;
 use crate::lang::syntax::tree::{Expr, ExprKind, Operator};
-use std::sync::Arc;
 
 impl<'a, L: Randomness<'a>> Table<'a, L> {
     #[inline]

@@ -1,5 +1,7 @@
 //! Estimates a calculation on statistics.
 
+use indexmap::IndexMap;
+
 use super::number::Number;
 use super::sampler::Sampler;
 use super::table::{Halt, Known, MOST_STEPS, Play, Randomness, Table};
@@ -8,7 +10,6 @@ use super::value::Face;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lang::syntax::tree::{Expr, ExprKind, Query, Statistic};
 use crate::simulate::{Estimate, Trials};
-use indexmap::IndexMap;
 
 impl<'a> Sampler<'a, '_> {
     /// The value of a query that rolls nothing outside its statistics, with its estimate if it is a number.

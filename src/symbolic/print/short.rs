@@ -29,7 +29,7 @@ impl Alphabet {
                     let key = (sum.polynomial.clone(), sum.exponent.clone());
                     let factor = sums.entry(key).or_insert(vec![Ratio::ZERO; sum.polynomial.len()]);
                     for (all, own) in factor.iter_mut().zip(&sum.factor) {
-                        *all = &*all + own * coefficient;
+                        *all += own * coefficient;
                     }
                 }
                 _ => apart.push(coefficient * self.product_of_powers(monomial)),

@@ -7,9 +7,8 @@ use super::dice::starts_dice;
 use super::habits::{CALLS, DEFINITION, OPENINGS, OPERATORS, VALUES};
 use super::names::{RESERVED, names_after};
 use crate::error::{Error, Span};
-use crate::lang::syntax::Dialect;
 use crate::lang::syntax::tree::VariableKind;
-use crate::lang::syntax::{BuiltIn, built_in_names, nearest};
+use crate::lang::syntax::{BuiltIn, Dialect, built_in_names, nearest};
 use crate::remedy::Remedy;
 
 fn is_digits(text: &str) -> bool {
