@@ -86,6 +86,21 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span::new(self.start, last.end)
     }
+
+    /// The empty span at its end.
+    pub fn after(self) -> Span {
+        Span::new(self.end, self.end)
+    }
+
+    pub fn overlaps(self, other: Span) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
+impl From<Span> for Range<usize> {
+    fn from(span: Span) -> Range<usize> {
+        span.start..span.end
+    }
 }
 
 impl Error {
@@ -192,7 +207,7 @@ impl Error {
 
     /// The bytes at fault, in the text that was parsed.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.0.span.map(|span| span.start..span.end)
+        self.0.span.map(Range::from)
     }
 
     /// The processor time that was forecast, if that is why the work was refused.

@@ -51,6 +51,6 @@ pub use lang::program::Program;
 pub use lang::session::Session;
 pub use lang::syntax::{Blank, BuiltIn, Dialect, Given, Note};
 pub use puzzles::{Cast, Component, Contest, Evens, Network, Occupancy, Office, Percolation, Start};
-pub use remedy::{Advice, Remedy};
+pub use remedy::{Advice, Remedy, Replacement};
 pub use simulate::{Estimate, Roll, Simulation, Throw, Thrown, Trials, Walk};
 pub use symbolic::{Bounds, Exact, Formula, Step};

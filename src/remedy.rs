@@ -1,4 +1,4 @@
-//! Ways out that lie in a front's controls, which only that front can name.
+//! Ways out: a change to the user's own text, or one of a front's controls, which only that front can name.
 
 use std::fmt;
 use std::ops::Range;
@@ -95,6 +95,7 @@ pub struct Advice {
     text: String,
     /// Each with the bytes of the text that name its control.
     remedies: Vec<(Remedy, Range<usize>)>,
+    replacements: Vec<Replacement>,
 }
 
 impl Advice {
@@ -110,6 +111,16 @@ impl Advice {
             advice.text += piece();
         }
         advice
+    }
+
+    /// A sentence that shows these replacements.
+    pub(crate) fn offering(sentence: impl Into<Advice>, replacements: impl IntoIterator<Item = Replacement>) -> Advice {
+        Advice { replacements: replacements.into_iter().collect(), ..sentence.into() }
+    }
+
+    /// A corrected text for each thing that may have been meant, in the order of the sentence.
+    pub fn replacements(&self) -> &[Replacement] {
+        &self.replacements
     }
 
     /// The sentence in the library's terms.
@@ -134,12 +145,73 @@ impl Advice {
 
 impl From<String> for Advice {
     fn from(text: String) -> Advice {
-        Advice { text, remedies: Vec::new() }
+        Advice { text, remedies: Vec::new(), replacements: Vec::new() }
     }
 }
 
 impl From<&str> for Advice {
     fn from(text: &str) -> Advice {
         text.to_string().into()
+    }
+}
+
+/// A change to the text that was parsed. It shows as its new text, in backquotes.
+///
+/// ```
+/// let source = "hihgest(3d6) >= 5";
+/// let error = oddsmith::Program::parse(source).unwrap_err();
+/// let replacement = &error.advice().unwrap().replacements()[0];
+/// assert_eq!(replacement.apply(source), "highest(3d6) >= 5");
+/// assert_eq!(replacement.to_string(), "`highest`");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    /// Bytes with their new text. They do not overlap.
+    edits: Vec<(Range<usize>, String)>,
+}
+
+impl Replacement {
+    pub(crate) fn new(place: impl Into<Range<usize>>, text: impl Into<String>) -> Replacement {
+        Replacement { edits: vec![(place.into(), text.into())] }
+    }
+
+    /// With one more change, elsewhere in the text.
+    pub(crate) fn and(mut self, place: impl Into<Range<usize>>, text: impl Into<String>) -> Replacement {
+        self.edits.push((place.into(), text.into()));
+        self
+    }
+
+    /// The advice "`lead` this".
+    pub(crate) fn advise(self, lead: &str) -> Advice {
+        Advice::offering(format!("{lead} {self}"), [self])
+    }
+
+    pub(crate) fn into_question(self) -> Advice {
+        Advice::offering(format!("did you mean {self}?"), [self])
+    }
+
+    /// The corrected text. `source` is the text that was parsed.
+    pub fn apply(&self, source: &str) -> String {
+        let mut edits = Vec::from_iter(&self.edits);
+        edits.sort_by_key(|(place, _)| place.start);
+        let (mut corrected, mut copied) = (String::new(), 0);
+        for (place, text) in edits {
+            corrected += source.get(copied..place.start).unwrap_or_default();
+            corrected += text;
+            copied = place.end;
+        }
+        corrected + source.get(copied..).unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Replacement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LONGEST: usize = 120;
+        let mut text = Vec::from_iter(self.edits[0].1.split_whitespace()).join(" ");
+        if text.len() > LONGEST {
+            let middle = text.floor_char_boundary(LONGEST / 2)..text.floor_char_boundary(text.len() - LONGEST / 3);
+            text.replace_range(middle, " ... ");
+        }
+        write!(f, "`{text}`")
     }
 }

@@ -12,7 +12,7 @@ use super::infer::Row;
 use super::interpret::{Held, Interpreter};
 use super::program::Program;
 use super::solve::{Point, Problem, Symbols, interpreter, move_to};
-use super::syntax::tree::{Entry, Expr, Query, VariableId, VariableKind};
+use super::syntax::tree::{Entry, Expr, Query, VariableId, VariableKind, no_member};
 use crate::context::{Context, Crew, Job};
 use crate::dice::Face;
 use crate::error::{Error, ErrorKind, Result};
@@ -35,6 +35,7 @@ struct Agenda<'a> {
 /// A query in the core form.
 struct Lowered {
     subject: Node,
+    empty_searches: Vec<Node>,
     /// Each `for` variable, with the first and perhaps the last of each stretch of its values.
     sweeps: Vec<(VariableId, Vec<Vec<Node>>)>,
     /// Whether it depends on a symbol that has no value. Letters rule out bounds, games and compiled code, so the
@@ -170,6 +171,7 @@ impl<'a> Agenda<'a> {
 
     fn sweep(&self, query: usize, interpreter: &Interpreter, take: &mut Take) -> Result<ControlFlow<()>> {
         let (context, points) = (interpreter.context, self.points(query, interpreter)?);
+        self.check_searches(query, context)?;
         for index in 0..points.len() {
             context.check()?;
             if points.len() > 1 {
@@ -185,6 +187,17 @@ impl<'a> Agenda<'a> {
             }
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Any other error of a search is left for the query itself to meet, since its condition may guard against it.
+    fn check_searches(&self, query: usize, context: &Context) -> Result<()> {
+        let lowered = &self.queries[query];
+        for is_empty in lowered.empty_searches.iter().filter(|_| !lowered.has_letters) {
+            if certain(is_empty, &interpreter(&self.core, &self.symbols[0], context)) == Ok(Face::Truth(true)) {
+                return Err(no_member().at(is_empty.span));
+            }
+        }
+        Ok(())
     }
 
     /// Answers ahead of the leader. Errors are left for the leader to find, as it would alone. So are answers with new
@@ -249,11 +262,12 @@ impl Lowered {
             [&entry.value].into_iter().chain(&entry.last).map(|end| lowering.question(end, None)).collect()
         };
         let sweeps = query.sweeps.iter().map(|it| (it.variable, it.values.iter().map(&mut ends).collect())).collect();
-        Lowered { subject, sweeps, has_letters: false }
+        let empty_searches = query.empty_searches.iter().map(|is_empty| lowering.question(is_empty, None)).collect();
+        Lowered { subject, empty_searches, sweeps, has_letters: false }
     }
 
     fn roots(&self) -> impl Iterator<Item = &Node> {
-        self.sweeps.iter().flat_map(|sweep| sweep.1.iter().flatten()).chain([&self.subject])
+        self.sweeps.iter().flat_map(|sweep| sweep.1.iter().flatten()).chain([&self.subject]).chain(&self.empty_searches)
     }
 
     fn reaches(&self, symbols: &[VariableId], core: &Core) -> bool {

@@ -1,11 +1,13 @@
 //! A program, parsed and checked.
 
 use std::fmt;
-use std::ops::Range;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::enclose::Wanted;
 use super::script::Script;
-use super::syntax::tree::{Tree, VariableId, VariableKind};
+use super::syntax::tree::{Expr, Tree, VariableId, VariableKind};
 use super::syntax::{self, Blank, Dialect, Given, Note, Values};
 use crate::error::{Error, Result, Span};
 use crate::exact::Fraction;
@@ -36,7 +38,18 @@ pub struct Program {
     pub(super) guesses: bool,
     dialect: Dialect,
     blanks: Vec<Blank>,
+    /// The names that its definitions leave to a `for`.
+    pub(super) open: Vec<String>,
     pub(super) notes: Vec<Note>,
+}
+
+/// What the earlier lines of a prompt pass on.
+#[derive(Default)]
+pub(super) struct Earlier<'a> {
+    /// The bytes of an AnyDice program whose outputs have been shown.
+    pub length: usize,
+    /// The names that their definitions leave to a `for`.
+    pub open: &'a [String],
 }
 
 impl Program {
@@ -71,8 +84,8 @@ impl Program {
     /// # Ok::<(), oddsmith::Error>(())
     /// ```
     pub fn parse_with(source: &str, dialect: Dialect, values: &[(String, Given)]) -> Result<Program> {
-        let mut program =
-            Program::read(source, dialect, &[], values).map_err(|error| with_dialect_hint(error, source, dialect))?;
+        let mut program = Program::read(source, dialect, &Earlier::default(), values)
+            .map_err(|error| with_dialect_hint(error, source, dialect))?;
         program = program.with_symbols(values)?;
         let (asks, help) = match &program.script {
             Some(script) => (script.has_output(), "add an output, such as `output 3d6`"),
@@ -89,7 +102,8 @@ impl Program {
     /// The same program, [at](Program::at) the values that are for its symbols. It refuses any for a name that it defines.
     pub fn with_symbols(mut self, values: &[(String, Given)]) -> Result<Program> {
         for (name, value) in values {
-            let is_blank = self.blanks.iter().any(|blank| blank.answers_to(name));
+            let in_text = || Blank::all(&self.source, self.dialect).any(|blank| blank.answers_to(name));
+            let is_blank = self.blanks.iter().any(|blank| blank.answers_to(name)) || in_text();
             if self.symbols().contains(&name.as_str()) || (matches!(value, Given::Text(_)) && !is_blank) {
                 self = self.at(name, value.number(name)?)?;
             } else if let Some(span) = self.definition(name) {
@@ -101,18 +115,19 @@ impl Program {
 
     /// The blanks that a macro's rolls have, once those with `values` are filled in. The text may have errors.
     pub fn blanks(source: &str, dialect: Dialect, values: &[(String, Given)]) -> Vec<Blank> {
-        if dialect.is_chat() { syntax::parse(source, dialect, values).blanks } else { Vec::new() }
+        if dialect.is_chat() { syntax::parse(source, dialect, values, &[]).blanks } else { Vec::new() }
     }
 
     /// As [`Program::parse_dialect`], but definitions alone will do.
-    pub(super) fn read(source: &str, dialect: Dialect, earlier: &[Range<usize>], values: Values) -> Result<Program> {
-        let mut blanks = Vec::new();
+    pub(super) fn read(source: &str, dialect: Dialect, earlier: &Earlier, values: Values) -> Result<Program> {
+        let (mut blanks, mut open) = (Vec::new(), Vec::new());
         let (script, (tree, notes)) = match dialect {
-            Dialect::AnyDice => (Some(Script::parse(source)?.after(earlier)), Default::default()),
+            Dialect::AnyDice => (Some(Script::parse(source)?.after(earlier.length)), Default::default()),
             _ => {
-                let parsed = syntax::parse(source, dialect, values);
+                let parsed = syntax::parse(source, dialect, values, earlier.open);
                 blanks.clone_from(&parsed.blanks);
-                (None, syntax::checked(parsed, source, dialect, earlier)?)
+                open.clone_from(&parsed.open);
+                (None, syntax::checked(parsed, source, dialect)?)
             }
         };
         Ok(Program {
@@ -124,6 +139,7 @@ impl Program {
             guesses: false,
             dialect,
             blanks,
+            open,
             notes,
         })
     }
@@ -242,6 +258,39 @@ impl Program {
     /// ```
     pub fn symbols(&self) -> Vec<&str> {
         self.tree.variables.iter().filter(|it| it.kind == VariableKind::Symbol).map(|it| it.name.as_str()).collect()
+    }
+
+    /// The symbols, blanks and other names that the query at this index takes from outside the text, with their values.
+    ///
+    /// ```
+    /// let program = oddsmith::Program::parse("symbol n, k; mean(d(n))")?.at("n", 17.into())?.at("k", 1.into())?;
+    /// assert_eq!(program.values(0), [("n".to_string(), "17".to_string())]);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn values(&self, query: usize) -> Vec<(String, String)> {
+        let is_needed = !self.settings.is_empty() || !self.tree.settings.is_empty();
+        let Some(query) = self.tree.queries.get(query).filter(|_| is_needed) else { return Vec::new() };
+        let used = FxHashSet::from_iter(self.tree.reached(query.parts(), Expr::all).filter_map(Expr::variable));
+        let (mut values, places) = (IndexMap::new(), self.tree.places(query));
+        for (symbol, value) in self.settings.iter().filter(|(symbol, _)| used.contains(symbol)) {
+            values.insert(self.tree.variables[*symbol].name.clone(), value.to_string());
+        }
+        for setting in self.tree.settings.iter().filter(|it| places.iter().any(|place| place.overlaps(it.span))) {
+            values.insert(setting.name.clone(), setting.value.clone());
+        }
+        values.into_iter().collect()
+    }
+
+    /// The notes on the query at this index and on what it uses, and those on no statement at all.
+    #[cfg(feature = "report")]
+    pub(crate) fn notes_on(&self, query: usize) -> impl Iterator<Item = &Note> {
+        let places = if self.notes.is_empty() { Vec::new() } else { self.tree.places(&self.tree.queries[query]) };
+        self.notes.iter().filter(move |note| {
+            let span = Span::new(note.span().start, note.span().end);
+            let statements = self.tree.queries.iter().map(|query| query.statement);
+            let mut all = statements.chain(self.tree.roots().map(|root| root.span));
+            places.iter().any(|place| place.overlaps(span)) || !all.any(|place| place.overlaps(span))
+        })
     }
 
     /// How the dice of the query at this index were read, in words. `None` if it has no dice.

@@ -1,6 +1,5 @@
 //! An AnyDice program behind [`Program`](super::program::Program): each output becomes an answer.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -28,8 +27,8 @@ impl Script {
         Ok(Script { parsed: Arc::new(anydice::parse(source)?), start: 0, failed: Arc::default() })
     }
 
-    pub fn after(self, earlier: &[Range<usize>]) -> Script {
-        Script { start: earlier.last().map_or(0, |last| last.end), ..self }
+    pub fn after(self, start: usize) -> Script {
+        Script { start, ..self }
     }
 
     pub fn has_output(&self) -> bool {

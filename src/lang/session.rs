@@ -1,6 +1,6 @@
 //! Definitions that last from one line to the next.
 
-use super::program::Program;
+use super::program::{Earlier, Program};
 use super::script::Script;
 use super::syntax::{self, Dialect, Given, Statement};
 use crate::error::Result;
@@ -25,6 +25,8 @@ pub struct Session {
     /// In AnyDice's dialect, the lines so far, each with the program that it ended.
     lines: Vec<(String, Program)>,
     source: String,
+    /// The names that the kept definitions leave to a `for`.
+    open: Vec<String>,
     values: Vec<(String, Given)>,
 }
 
@@ -56,15 +58,15 @@ impl Session {
     /// The kept definitions with this line's own, and this line's queries and notes.
     ///
     /// A definition replaces an earlier one of the same name, also for the definitions that use it. A `let` that
-    /// uses its own name builds on the earlier one. A `for` hides an earlier line's name in its own query. A line with
+    /// uses its own name builds on the earlier one. A `for` overrides an earlier line's name for its own query. A line with
     /// an error changes nothing.
     pub fn enter(&mut self, line: &str) -> Result<Program> {
         if self.dialect == Dialect::AnyDice {
             return self.carry_on(line);
         }
         self.source = line.into();
-        if self.dialect.is_chat() && syntax::parse(line, self.dialect, &self.values).is_message {
-            return Program::read(line, self.dialect, &[], &self.values);
+        if self.dialect.is_chat() && syntax::parse(line, self.dialect, &self.values, &[]).is_message {
+            return Program::read(line, self.dialect, &Earlier::default(), &self.values);
         }
         let written =
             |Statement { names, span }| Written { names, text: line[span.start..span.end].into(), is_new: true };
@@ -86,9 +88,9 @@ impl Session {
     fn carry_on(&mut self, line: &str) -> Result<Program> {
         self.lines.retain(|(_, program)| !program.script.as_ref().is_some_and(Script::has_failed));
         self.source = self.lines.iter().map(|(old, _)| format!("{old}\n")).collect();
-        let earlier = 0..self.source.len();
+        let earlier = Earlier { length: self.source.len(), open: &[] };
         self.source += line;
-        let program = Program::read(&self.source, self.dialect, &[earlier], &[])?;
+        let program = Program::read(&self.source, self.dialect, &earlier, &[])?;
         self.lines.push((line.into(), program.clone()));
         Ok(program)
     }
@@ -117,7 +119,9 @@ impl Session {
                 earlier.push(start..self.source.len());
             }
         }
-        let mut program = Program::read(&self.source, self.dialect, &earlier, &self.values)?;
+        let lines = Earlier { length: 0, open: &self.open };
+        let mut program = Program::read(&self.source, self.dialect, &lines, &self.values)?;
+        self.open.clone_from(&program.open);
         program.notes.retain(|note| !earlier.iter().any(|part| part.contains(&note.span().start)));
         let definitions = statements.into_iter().filter(|statement| !statement.names.is_empty());
         self.kept = definitions.map(|definition| Written { is_new: false, ..definition }).collect();

@@ -2,7 +2,7 @@
 
 use super::bounds::{bounds_against_census, bounds_against_exact, is_enclosed};
 use super::patience::within;
-use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, Query};
+use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, Query, no_member};
 use crate::simulate::Census;
 use crate::{Answer, Error, ErrorKind, Exact, Fraction, Outcome, Program, Solution, Trials};
 
@@ -92,6 +92,9 @@ pub fn judge(program: &Program) -> Result<Verdict, Fault> {
     };
     let (answers, censuses) = match (answers, censuses) {
         (Err(_), Err(_)) => return Ok(Verdict::Invalid),
+        (Err(error), Ok(_)) if error.message() == no_member().message() && is_always_empty(program) => {
+            return Ok(Verdict::Invalid);
+        }
         (Ok(_), Err(error)) if error.kind() == ErrorKind::Limit => return Ok(Verdict::Slow),
         (Ok(answers), Err(error)) => {
             let kind = format!("answered, though {}", gist(error.message()));
@@ -150,7 +153,7 @@ fn census_of_lets(program: &Program) -> Option<Vec<Census>> {
     let query = |binding: &Binding| {
         let (span, name) = (binding.roll.span, Expr::new(ExprKind::Variable(binding.variable), binding.roll.span));
         let subject = Expr::call(Function::Size, vec![name], span);
-        Query { subject, given: None, label: None, sweeps: Vec::new(), span }
+        Query::new(subject, span)
     };
     let mut lets = program.clone();
     lets.tree.queries = program.tree.lets.iter().map(query).collect();
@@ -248,4 +251,14 @@ fn against_simulator(program: &Program, answers: &[Answer], batches: u64) -> Res
         }
     }
     Ok(())
+}
+
+/// Whether no roll that was played out has a member in some comprehension whose highest or lowest is asked for.
+fn is_always_empty(program: &Program) -> bool {
+    let mut searches = program.clone();
+    let all = program.tree.queries.iter().flat_map(|query| &query.empty_searches);
+    searches.tree.queries = all.map(|is_empty| Query::new(is_empty.clone(), is_empty.span)).collect();
+    let is_certain = |census: &Census| census.chances.iter().all(|(outcome, _)| *outcome == Outcome::Truth(true));
+    let censuses = within(LOOKS_IN_PLAY, |context| searches.census(PLAYS, &context));
+    censuses.is_some_and(|all| all.is_ok_and(|all| all.iter().any(is_certain)))
 }

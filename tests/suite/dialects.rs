@@ -39,6 +39,17 @@ const MEANINGS: &[(Dialect, &str, &str)] = &[
     (Roll20, "/r ?{Dice|2}d?{Sides|4} + [STR] ?{Dice} Bob's attack", "2d4 + 2"),
     (Roll20, "/w gm [[?{Roll|Plain,1d4|Best,2d4kh1} &{tracker}]]", "d4"),
     (Roll20, "/r ?{A|x,?{B&#124;3&#125;|y,5}d2", "3d2"),
+    (Roll20, "Hit: ?{Weapon|Dagger,[[1d4+1]]|Axe,[[1d12]]} damage", "d4 + 1"),
+    (Roll20, "{{roll=?{Edge|Best,[[2d4kh1|Plain,[[1d4} + 2]]}}", "max(2d4) + 2"),
+    (Roll20, "?{Roll|Hidden,/gmroll 1d4|Open,/r 1d6} + 1", "d4 + 1"),
+    (Foundry, "[[/damage 1d2 bludgeoning & 1d4 + 1 fire/cold average]]", "d2 + d4 + 1"),
+    (Foundry, "[[/damage type=fire formula=\"1d4 + 2\" & formula=1d2 type=acid]]", "d4 + 2 + d2"),
+    (Foundry, "[[/heal 2d4 healing + 2]]", "2d4 + 2"),
+    (Foundry, "max(2d4) + min(1d4, 2)", "2d4 + d{1, 2: 3}"),
+    (Avrae, "!r 1d20 adv +5", "max(2d20) + 5"),
+    (Avrae, "!r dis 1d20 + 1d4 bless", "min(2d20) + d4"),
+    (Avrae, "!r 1d20 # stealth adv", "max(2d20)"),
+    (Avrae, "adv 1d20 - 1", "max(2d20) - 1"),
     (Foundry, "3d6min3cs>=3", "count(3d6, >= 3)"),
     (Foundry, "3d6cs<=3df=1", "3d{-1, 1, 1, 0, 0, 0}"),
     (Foundry, "3d6cf<3df=6", "3d{-1, 0}"),
@@ -115,6 +126,7 @@ fn what_cannot_be_read_as_at_home_is_refused() {
         ("roll20", "/em hits for [[1d2"),
         ("roll20", "[[1t[loot]]]"),
         ("roll20", "/r 1d20 + @{target|AC}"),
+        ("foundry", "/r 1d6 fire + 1d4 acid"),
         ("foundry", "4d6xkh3"),
         ("foundry", "4d6min3r1"),
         ("foundry", "1d20 + @prof"),
@@ -160,4 +172,21 @@ fn a_pasted_message_is_a_query_for_each_roll() {
             &["--dialect", "avrae", "!r 1d2 adv"],
         ],
     );
+}
+
+#[test]
+fn a_value_fills_only_the_blank_that_it_names() {
+    let roll20 = |text: &str, values: &[&str]| {
+        let values = values.iter().flat_map(|value| ["--at", value]);
+        run(&Vec::from_iter(["--dialect", "roll20", "--format", "plain", text].into_iter().chain(values)))
+    };
+    for contest in ["/r @{selected|str} - @{target|str}", "/r @{str} - @{target|str}", "/r @{Ann|str} - @{target|str}"]
+    {
+        assert!(roll20(contest, &["str=4"]).refusal(2).contains("|str` needs a value"), "{contest}");
+    }
+    assert_eq!(roll20("/r @{str} - @{target|str}", &["target|str=1", "str=4"]).answer(), "3");
+    assert_eq!(roll20("/r @{str} - @{target|AC}", &["ac=1", "str=4"]).answer(), "3");
+    assert_eq!(roll20("/em @{name} rolls [[1d1]]", &["name=Sir Bob's cat"]).answer(), "1");
+    assert_eq!(roll20("/em hits for @{damage}", &["damage=[[2d1]]"]).answer(), "2");
+    assert_eq!(roll20("?{W|Club,[[1d1]]|Maul,[[2d1]] and [[3d1]]} damage", &["W=maul"]).answer(), "2\n3");
 }

@@ -59,7 +59,7 @@ fn questions_without_an_exact_answer() {
 #[test]
 fn a_formula_is_not_taken_to_differ_from_other_faces() {
     for question in [
-        r#"count(2d2, in {p, "a"})"#,
+        "count(2d2, in {p, 3})",
         "distinct({p, 1})",
         "largest_set(2d{p, 1})",
         "without({p, 1}, {1, 2})",

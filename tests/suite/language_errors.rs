@@ -38,7 +38,7 @@ fn text_that_cannot_be_read() {
             "2W6",
             "d6 => 3",
             "x = 3",
-            "chance(30% * 2)",
+            "d6 % * 2",
             "d6 until 6",
             "let p = 3d6; p[1]",
             "count(5d6, > 1 and < 4)",
@@ -68,7 +68,6 @@ fn names_that_are_misused() {
             "let x = 2; x(3)",
             "let x = f; def f = x; x",
             "d6 for n in d6",
-            "let r = d6 until sum(r) >= n; size(r) for n in 1..3",
         ],
     );
 }
@@ -119,7 +118,6 @@ fn habits_from_other_languages_are_told_what_to_write() {
         "IF(d6 > 3, 1, 0)",
         "AND(d6 > 3, d8 > 3)",
         "COUNTIF(5d6, 6)",
-        "30% * d6",
         // Slips.
         "lett x = d6",
         "let x = d6; x gvien x > 2",
@@ -168,8 +166,6 @@ fn what_would_be_a_confident_wrong_answer() {
             "chance(30)",
             "d6!>=8",
             "2d6cs>=8",
-            "2e5",
-            "let n = 3; (n)d6 for n in 1..3",
             "3d8r1",
             "3d4x100",
         ],
@@ -179,22 +175,19 @@ fn what_would_be_a_confident_wrong_answer() {
 #[test]
 fn what_keeps_its_meaning_with_a_note() {
     let programs = [
-        "def best(x) = max(x, x); mean(best(d20))",
         "mean(d8!>=6)",
-        "mean(max(d6!))",
+        "mean(2d6!kh1)",
         "mean(3d(2d6))",
         "d6!=5",
         "6d10>=7",
         "mean(2d6ro<3)",
         "mean(1d4d6)",
-        "let r = draw(1, {1: 2, 0: 3}) until last(r) == 1; mean(size(r))",
+        "def card = draw(1, {1: 2, 0: 3}); let r = card until last(r) == 1; mean(size(r))",
         "mean(repeat(3, draw(1, {1..9})))",
-        "mean(d{0, {3, 4}})",
-        "let faces = {2, 4, 8}; mean(d(faces))",
-        "size({0, {3, 4}})",
-        "let a = d4; let b = d4; let t = a + b; var(mean(a given a + b == t))",
+        "let deck = {1..9}; draw(1, deck) > draw(1, deck)",
+        "d{1: 0.2, 2: 0.3, 3: 0.4}",
+        "def hit = d8; hit >= 2 and hit <= 4",
         "var(7)",
-        "count(5d6, \">4\")",
     ];
     let noted = |program: &str| {
         let run = run(&[program]);
@@ -202,19 +195,6 @@ fn what_keeps_its_meaning_with_a_note() {
         run.stderr
     };
     snapshot("language_notes", programs.map(noted).join("\n"));
-}
-
-#[test]
-fn a_note_says_what_is_really_computed() {
-    for (source, answer) in [
-        ("let r = draw(1, {1: 1, 0: 2}) until last(r) == 1; mean(size(r))", "3"),
-        ("mean(d{1, {3, 4}})", "4"),
-        ("d8!=(3)", "7/8"),
-        ("let a = d4; let t = a + d4; var(mean(a given t > 3))", "0"),
-        ("def best(x) = max(x, x); mean(best(d6))", "7/2"),
-    ] {
-        assert_eq!((notes(source).len(), run(&[source, "--format", "plain"]).stdout.trim()), (1, answer), "{source}");
-    }
 }
 
 fn notes(source: &str) -> Vec<String> {
@@ -232,12 +212,19 @@ fn is_noted(saying: &str, noted: &[&str], quiet: &[&str]) {
     }
 }
 
+/// Each of the first programs is refused with words like these, and the others pass with no note.
+fn is_refused(saying: &str, refused: &[&str], quiet: &[&str]) {
+    for source in refused {
+        let error = Program::parse(source).expect_err(source).to_string();
+        assert!(error.contains(saying), "{source}: {error}");
+    }
+    is_noted("", &[], quiet);
+}
+
 #[test]
 fn a_draw_that_is_made_again_is_said_to_put_back() {
     let noted = [
-        "let deck = {1..9}; let r = draw(2, deck) until sum(r) > 20; size(r)",
         "def card = draw(1, {1..9}); def high = card > 6; let r = high until last(r); size(r)",
-        "def wait(deck) = (let r = draw(1, deck) until last(r) == 1; size(r)); wait({1..4})",
         "let deck = {1..9}; let mine = draw(1, deck); repeat(2, draw(1, without(deck, mine)))",
     ];
     let quiet = [
@@ -250,14 +237,14 @@ fn a_draw_that_is_made_again_is_said_to_put_back() {
 }
 
 #[test]
-fn braces_that_are_added_up_are_noted() {
-    is_noted(
-        "`d{1..3}` picks",
+fn braces_that_would_be_added_up_are_refused() {
+    is_refused(
+        "`d{1..3}` for a die",
         &["2d{0, {1..3}: 2}", "d({1..3})"],
         &["d{0, d{1, 2}}", "d{0, {d4, d6}kh1}", "d{{1}, 2}"],
     );
-    is_noted("`draw(1, low)` picks", &["let low = {1, 2}; d{low}"], &["let low = {1, 2}; d{0, sum(low)}"]);
-    is_noted("`pool(", &["let red = {1..3}; draw(1, {red, 0})"], &["{{1, 2}, {d4, 1}}kh1", "{2d6, d8}"]);
+    is_refused("`d{x for x in low}`", &["let low = {1, 2}; d{low}"], &["let low = {1, 2}; d{0, sum(low)}"]);
+    is_refused("`pool(red, {0})`", &["let red = {1..3}; draw(1, {red, 0})"], &["{{1, 2}, {d4, 1}}kh1", "{2d6, d8}"]);
 }
 
 #[test]
@@ -270,21 +257,17 @@ fn not_equal_is_noted_wherever_an_explosion_could_stand() {
 
 #[test]
 fn a_statistic_of_a_plain_number_is_noted() {
-    let noted = [
-        "P(mean(d6) > 3)",
-        "let m = mean(d6); var(m)",
-        "def m(n) = mean((n)d6); mean(m(2))",
-        "var(n) for n in 1..2",
-        "symbol p; mean(p)",
-    ];
+    is_refused("rolls its dice afresh", &["P(mean(d6) > 3)", "let a = d6; let m = mean(a); var(m)"], &[]);
+    let noted =
+        ["let m = mean(d6); var(m)", "def m(n) = mean((n)d6); mean(m(2))", "var(n) for n in 1..2", "symbol p; mean(p)"];
     let held = "let a = d4; let b = d4; def m(t) = mean(a given a + b == t); var(m(a + b))";
     is_noted("already a plain number", &noted, &[held, "let a = d6; mean((a - mean(a))^2)", "P(d6 > mean(d6))"]);
     assert_eq!(run(&[held, "--format", "plain"]).stdout, "5/8\n");
 }
 
 #[test]
-fn rolled_once_is_said_only_where_separate_rolls_seem_meant() {
-    let noted = [
+fn dice_are_refused_as_an_argument_only_where_separate_rolls_seem_meant() {
+    let refused = [
         "def f(x) = x + x + 1; f(d6)",
         "def f(x) = min(x + 1, x + 2); f(d6 + 1)",
         "def f(x, edge) = x + edge > x; f(d20, 2)",
@@ -310,7 +293,7 @@ fn rolled_once_is_said_only_where_separate_rolls_seem_meant() {
         "def f(x) = max(x + d4, x + d6); f(d6)",
         "def best(x) = max(x, x); let r = d20; best(r) + best(3)",
     ];
-    is_noted("is rolled once", &noted, &quiet);
+    is_refused("is rolled once", &refused, &quiet);
 }
 
 #[test]

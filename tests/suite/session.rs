@@ -35,16 +35,10 @@ fn a_for_may_hide_the_name_of_an_earlier_line() {
 }
 
 #[test]
-fn a_for_may_not_hide_what_its_query_still_uses() {
-    for (earlier, line) in [
-        ("let n = 7; let dice = (n)d6; def f = mean(dice)", "f for n in 1..2"),
-        ("def n = 7; def f = n", "f for n in 1..2"),
-        ("let m = 1", "let n = 7; n for n in 1..2"),
-    ] {
-        let mut session = Session::default();
-        session.enter(earlier).unwrap();
-        assert!(session.enter(line).unwrap_err().message().contains("would not follow the sweep"), "{line}");
-    }
+fn a_for_reaches_the_definitions_of_earlier_lines() {
+    assert_eq!(after(&["let n = 7; let dice = (n)d1; def f = mean(dice)", "f for n in 1..2"]), "1 2");
+    assert_eq!(after(&["def n = 7; def f = n", "f for n in 1..2", "f"]), "7");
+    assert_eq!(after(&["let twice = 2 * n; twice for n in 1..2", "5", "twice for n in 3..4"]), "6 8");
 }
 
 #[test]

@@ -12,7 +12,7 @@ impl Lowering<'_> {
     pub(super) fn dice(&mut self, count: &Expr, faces: &Faces, modifiers: &[Modifier], span: Span) -> Node {
         let plain = match faces {
             Faces::Sides(sides) => Node::primitive(Primitive::Sides, vec![self.number(sides)], span),
-            Faces::Listed(entries) if self.tree.rolls_in(entries) => {
+            Faces::Listed(entries) if self.tree.rolls_in(entries.iter().flat_map(Entry::parts)) => {
                 Node::new(Op::DieOf, vec![self.rolled_face(entries, span)], span)
             }
             Faces::Listed(entries) => self.listed(entries, span),
@@ -39,7 +39,7 @@ impl Lowering<'_> {
         let one = || Node::constant(Face::Number(Ratio::ONE), span);
         let throw = |die: Node| total(Node::new(Op::Roll, vec![one(), die], span));
         // Only the face that comes up need be rolled, unless it decides the weights.
-        if entries.iter().any(|entry| entry.last.is_some() && self.tree.rolls_in(std::slice::from_ref(entry))) {
+        if entries.iter().any(|entry| entry.last.is_some() && self.tree.rolls_in(entry.parts())) {
             return throw(self.listed(entries, span));
         }
         let (mut weights, mut faces) = (Vec::new(), Vec::new());

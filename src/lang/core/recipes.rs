@@ -11,7 +11,7 @@ pub struct CallGraph {
     pub recursive: Vec<bool>,
     /// Whether each rolls anything outside statistics.
     pub random: Vec<bool>,
-    /// The top-level `let`s whose rolls each recipe sees. A statistic rolls its own.
+    /// The top-level `let`s whose rolls each recipe sees, and the `for` variables. A statistic rolls its own `let`s.
     pub globals: Vec<Vec<VariableId>>,
 }
 
@@ -32,7 +32,7 @@ impl CallGraph {
         for group in Components::new(mentions.len(), |recipe| mentions[recipe].calls.iter().copied()).iter() {
             let mut seen = Vec::new();
             for &recipe in group {
-                seen.extend(&mentions[recipe].globals);
+                seen.extend(mentions[recipe].globals.iter().chain(&tree.recipes[recipe].swept));
                 for &other in &mentions[recipe].calls {
                     seen.extend(&globals[other]);
                 }

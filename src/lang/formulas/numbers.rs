@@ -41,7 +41,7 @@ impl Path<'_> {
             Primitive::Faces(forms) if let [EntryForm { range: true, weighted: false }] = forms[..] => {
                 self.fair_die(number(0)?, number(1)?)?
             }
-            Primitive::Function(Sqrt | Factorial | Harmonic | Binomial | Part { .. } | NoArm) => {
+            Primitive::Function(Sqrt | Factorial | Harmonic | Binomial | Part { .. } | NoArm | NoMember) => {
                 self.interpret(primitive, &operands)?
             }
             Primitive::Function(_)

@@ -13,7 +13,7 @@ use crate::lang::model::{
     Amount, Cases, Die, Flow, Handful, Measure, Quantity, Reply, Rolls, RunReading, Tally, Value, View, World,
     by_parts, natural, negate,
 };
-use crate::lang::syntax::tree::{Comparison, End, Function};
+use crate::lang::syntax::tree::{Comparison, End, Function, no_member};
 
 /// Tuples inside tuples count too. Recursion could nest them without end.
 const MOST_PARTS: usize = 500;
@@ -107,6 +107,7 @@ impl Interpreter<'_> {
             }
             Factorial | Harmonic | Binomial => return Ok(self.counting(function, operands, world)?.into()),
             Part { place, parts } => return Ok(operands[0].part(place, parts)?),
+            NoMember => return Err(no_member().into()),
             NoArm => return Err(no_arm(&operands[0]).into()),
             _ => {}
         }

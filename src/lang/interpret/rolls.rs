@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::chain::{Gains, Machine};
-use crate::dice::{Face, Hand, Pool, count};
+use crate::dice::{gather, Face, Hand, Pool, count};
 use crate::error::Error;
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::lang::core::Node;
@@ -77,9 +77,15 @@ impl Interpreter<'_> {
     /// All the dice in one handful. Those that nothing else sees are rolled anew as few sources: like dice as one
     /// pool, and unbounded ones as one group, whose order is then known without comparing them in pairs.
     pub(super) fn pool(&self, parts: &[Value], world: &World, base: usize) -> Flow<Cases> {
+        // Joining known members one by one would sort them again each time.
+        let handfuls = Vec::from_iter(parts.iter().map(Value::handful));
+        let known = handfuls.iter().filter_map(|part| part.as_known()).flatten().cloned();
+        if handfuls.iter().all(|part| part.as_known().is_some()) {
+            return Ok(Value::from(Handful::known(gather(known))).certain(world));
+        }
         let mut whole = Handful::empty();
         let (mut pools, mut totals) = (Map::<&Odds<Face>, u64>::default(), Map::<Arc<Machine>, u64>::default());
-        for part in parts.iter().map(Value::handful) {
+        for part in handfuls {
             let sources = part.sources();
             let is_own = !sources.is_empty() && !world.tied_to(sources.iter().copied())[..base].contains(&true);
             let source = sources.first().filter(|_| is_own).map(|&source| (source, &*world.sources()[source]));

@@ -317,7 +317,7 @@ impl Form {
         // What only dialects, patterns and `match` write has no row.
         let gives = match self {
             Form::Function(Function::Part { .. }) => Gives::Face,
-            Form::Function(Function::NoArm) => Gives::Nothing,
+            Form::Function(Function::NoArm | Function::NoMember) => Gives::Nothing,
             _ => Gives::Number,
         };
         Signature { name: "", takes: vec![Takes::Total; count], gives }

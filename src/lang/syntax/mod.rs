@@ -18,32 +18,35 @@ pub use parse::{Blank, Given};
 pub(crate) use parse::{Parsed, Statement, Values, is_unfinished, parse, statements};
 pub(crate) use reading::reading;
 
-use std::ops::Range;
+use rustc_hash::FxHashSet;
 
 use crate::error::Result;
 use crate::order::Order;
 
-/// The checked tree of a program, and the notes on it in the order of its text. At a prompt, `earlier` is the
-/// parts of the text that were kept from earlier lines.
-pub(crate) fn checked(
-    parsed: Parsed,
-    source: &str,
-    dialect: Dialect,
-    earlier: &[Range<usize>],
-) -> Result<(tree::Tree, Vec<Note>)> {
+/// The checked tree of a program, and the notes on it in the order of its text.
+pub(crate) fn checked(parsed: Parsed, source: &str, dialect: Dialect) -> Result<(tree::Tree, Vec<Note>)> {
     if let Some(fault) = parsed.blanks.iter().find_map(Blank::fault) {
         return Err(fault);
     }
     let (mut tree, mut notes) = (parsed.tree?, parsed.notes);
-    notes.extend(check::check(&mut tree, source, dialect, earlier)?);
+    notes.extend(check::check(&mut tree, source, dialect)?);
     notes.order_by_key(|note| note.span().start);
-    // A shorthand may hold its argument several times.
-    notes.dedup();
+    // Shorthands and sweeps copy parts of the tree.
+    let mut seen = FxHashSet::default();
+    notes.retain(|note| seen.insert((note.span(), note.message().to_string())));
     Ok((tree, notes))
 }
 
 pub(crate) fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
     BuiltIn::functions().map(|built_in| built_in.name())
+}
+
+/// The text of a span in full, to build a replacement from. Brackets around all of it are left out.
+pub(crate) fn text(source: &str, span: crate::error::Span) -> &str {
+    let text = &source[span.start..span.end];
+    let is_enclosed = text.starts_with('(') && parse::enclosed_length(text, '(', ')') == Some(text.len());
+    // Those of a tuple or a block are a part of it.
+    if is_enclosed && !text.contains([',', ';', '\n']) { text[1..text.len() - 1].trim() } else { text }
 }
 
 /// The text of a span, on one line and short enough to quote in a message.

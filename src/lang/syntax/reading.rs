@@ -14,7 +14,7 @@ const MOST_VISITED: usize = 2000;
 pub fn reading(tree: &Tree, source: &str, dialect: Dialect, query: &Query) -> Option<String> {
     let words = Words(source);
     let (mut readings, mut truncated) = (Vec::new(), false);
-    for expr in tree.reached(query, Expr::all).take(MOST_VISITED) {
+    for expr in tree.reached(query.asked(), Expr::all).take(MOST_VISITED) {
         if expr.function() == Some(Function::Truncate) {
             truncated = dialect == Dialect::Avrae;
         } else if readings.len() <= MOST_DICE {

@@ -9,10 +9,10 @@
 pub use crate::dice::Reading;
 use std::cmp::Ordering;
 
-use crate::error::Span;
+use crate::error::{Error, Span};
 use crate::exact::Fraction;
 
-/// An index into [`Tree::variables`]. Every binding site has its own, so nothing is shadowed.
+/// An index into [`Tree::variables`]. Every binding site in the text has its own, so nothing is shadowed.
 pub type VariableId = usize;
 /// An index into [`Tree::recipes`].
 pub type RecipeId = usize;
@@ -25,6 +25,16 @@ pub struct Tree {
     pub lets: Vec<Binding>,
     pub recipes: Vec<Recipe>,
     pub queries: Vec<Query>,
+    pub settings: Vec<Setting>,
+}
+
+/// A place in the text that took its value from outside: a blank, or a name that a front gave a value for.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: String,
+    /// As a table shows it.
+    pub value: String,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +51,7 @@ pub enum VariableKind {
     /// A `let` in a block.
     Local,
     Parameter,
-    /// A `for` variable.
+    /// A `for` variable; or a name that definitions leave to one, which no query comes to.
     Sweep,
     Symbol,
 }
@@ -60,6 +70,9 @@ pub struct Recipe {
     pub name: String,
     pub parameters: Vec<VariableId>,
     pub body: Expr,
+    /// The `for` variables that it depends on, also through others and inside statistics. Only one query calls such a
+    /// recipe.
+    pub swept: Vec<VariableId>,
     /// The name where it is defined.
     pub span: Span,
 }
@@ -71,8 +84,13 @@ pub struct Query {
     pub given: Option<Expr>,
     pub label: Option<String>,
     pub sweeps: Vec<Sweep>,
+    /// For each rolled comprehension of which it takes the highest or lowest member, whether that is empty. It is an
+    /// error if one always is.
+    pub empty_searches: Vec<Expr>,
     /// The subject and condition, without `as` and `for`.
     pub span: Span,
+    /// Up to where another `for` could stand.
+    pub statement: Span,
 }
 
 /// `for variable in values`. The values hold no rolls and no weights, and may use earlier sweep variables.
@@ -283,6 +301,8 @@ pub enum Function {
     },
     /// The error for a value that no arm of a `match` takes.
     NoArm,
+    /// The error for the highest or lowest member of a comprehension that is always empty.
+    NoMember,
     /// Whether its argument comes to an end.
     Stops,
     Chance,
@@ -314,4 +334,10 @@ pub enum Function {
     Streak,
     /// The pattern is always spelled out, one argument a roll.
     Ends,
+}
+
+/// The error of [`Function::NoMember`].
+pub fn no_member() -> Error {
+    Error::bad_input("nothing passes this condition, so there is no least or greatest member")
+        .with_help("widen the range, or ask first whether there is one: `if any(...) then min(...) else 0`")
 }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::tree::{
-    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree,
+    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree, VariableId,
 };
 use crate::error::Span;
 use crate::exact::Fraction;
@@ -132,21 +132,29 @@ impl Expr {
 
     /// This expression and all inside it, in the order written.
     pub fn all(&self) -> impl Iterator<Item = &Expr> {
-        self.all_where(|_| true)
+        self.all_by(Expr::parts)
     }
 
     /// As [`Expr::all`], but a statistic is one known number: its inside is left out.
     pub fn outside_statistics(&self) -> impl Iterator<Item = &Expr> {
-        self.all_where(|expr| !expr.is_statistic())
+        self.all_by(|expr| if expr.is_statistic() { Vec::new() } else { expr.parts() })
     }
 
-    fn all_where(&self, enter: fn(&Expr) -> bool) -> impl Iterator<Item = &Expr> {
+    /// As [`Expr::all`], without the parts that may go unevaluated.
+    pub fn unconditional(&self) -> impl Iterator<Item = &Expr> {
+        self.all_by(|expr| match expr.kind {
+            ExprKind::If(..) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Choose(_) | ExprKind::Each { .. } => {
+                expr.parts()[..1].to_vec()
+            }
+            _ => expr.parts(),
+        })
+    }
+
+    fn all_by(&self, parts: fn(&Expr) -> Vec<&Expr>) -> impl Iterator<Item = &Expr> {
         let mut waiting = vec![self];
         std::iter::from_fn(move || {
             let expr = waiting.pop()?;
-            if enter(expr) {
-                waiting.extend(expr.parts().into_iter().rev());
-            }
+            waiting.extend(parts(expr).into_iter().rev());
             Some(expr)
         })
     }
@@ -165,9 +173,29 @@ impl Expr {
         if let ExprKind::Function(function, _) = self.kind { Some(function) } else { None }
     }
 
+    pub fn variable(&self) -> Option<VariableId> {
+        if let ExprKind::Variable(variable) = self.kind { Some(variable) } else { None }
+    }
+
     /// The number, if it is written out.
     pub fn literal(&self) -> Option<&Fraction> {
         if let ExprKind::Number(number) = &self.kind { Some(number) } else { None }
+    }
+
+    /// Its two ends, if it is a range and nothing else, with or without braces.
+    pub fn range(&self) -> Option<[&Expr; 2]> {
+        let ExprKind::Members(entries, modifiers) = &self.kind else { return None };
+        let ([Entry { value, last: Some(last), weight: None }], []) = (&entries[..], &modifiers[..]) else {
+            return None;
+        };
+        Some([value, last])
+    }
+
+    /// Each of its comparisons with the operands on either side. Other expressions have none.
+    pub fn links(&self) -> Vec<(&Expr, Comparison, &Expr)> {
+        let ExprKind::Compare(first, rest) = &self.kind else { return Vec::new() };
+        let lefts = [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
+        lefts.zip(rest).map(|(left, (comparison, right))| (left, *comparison, right)).collect()
     }
 
     pub fn is_one(&self) -> bool {
@@ -201,36 +229,73 @@ impl Entry {
     }
 }
 
+impl Query {
+    pub fn new(subject: Expr, span: Span) -> Query {
+        Query {
+            subject,
+            given: None,
+            label: None,
+            sweeps: Vec::new(),
+            empty_searches: Vec::new(),
+            span,
+            statement: span,
+        }
+    }
+
+    /// The subject and the condition.
+    pub fn asked(&self) -> impl Iterator<Item = &Expr> {
+        [&self.subject].into_iter().chain(&self.given)
+    }
+
+    /// Those, and the values of its sweeps.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let values = self.sweeps.iter().flat_map(|sweep| &sweep.values).flat_map(Entry::parts);
+        self.asked().chain(values)
+    }
+}
+
 impl Tree {
+    /// The top-level `let` of this variable.
+    pub fn top_level(&self, variable: VariableId) -> Option<&Binding> {
+        let place = self.lets.binary_search_by_key(&variable, |binding| binding.variable).ok()?;
+        Some(&self.lets[place])
+    }
+
+    /// Every `let`, at the top level or in a block.
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        let in_blocks = self.roots().flat_map(Expr::all).flat_map(|expr| match &expr.kind {
+            ExprKind::Block(bindings, _) => &bindings[..],
+            _ => &[],
+        });
+        self.lets.iter().chain(in_blocks)
+    }
+
     /// Every expression that is not inside another.
     pub fn roots(&self) -> impl Iterator<Item = &Expr> {
-        let queries = self.queries.iter().flat_map(|query| {
-            let values = query.sweeps.iter().flat_map(|sweep| &sweep.values).flat_map(Entry::parts);
-            [&query.subject].into_iter().chain(&query.given).chain(values)
-        });
+        let queries = self.queries.iter().flat_map(Query::parts);
         self.lets.iter().flat_map(Binding::parts).chain(self.recipes.iter().map(|recipe| &recipe.body)).chain(queries)
     }
 
-    /// What a query is made of, also through its `let`s and recipes, nearest first. `inside` lists a root's parts.
+    /// What these roots are made of, also through their `let`s and recipes, nearest first. `inside` lists the parts
+    /// of a root or a definition.
     pub fn reached<'a, I: Iterator<Item = &'a Expr>>(
         &'a self,
-        query: &'a Query,
+        roots: impl IntoIterator<Item = &'a Expr>,
         inside: fn(&'a Expr) -> I,
     ) -> impl Iterator<Item = &'a Expr> {
-        let mut waiting: VecDeque<&Expr> = query.given.iter().collect();
-        let mut parts = inside(&query.subject);
+        let mut waiting = VecDeque::from_iter(roots);
+        let mut parts: Option<I> = None;
         let mut lets = FxHashSet::default();
         let mut recipes = FxHashSet::default();
         std::iter::from_fn(move || {
             loop {
-                let Some(expr) = parts.next() else {
-                    parts = inside(waiting.pop_front()?);
+                let Some(expr) = parts.as_mut().and_then(Iterator::next) else {
+                    parts = Some(inside(waiting.pop_front()?));
                     continue;
                 };
                 match expr.kind {
                     ExprKind::Variable(variable) if lets.insert(variable) => {
-                        let found = self.lets.binary_search_by_key(&variable, |binding| binding.variable);
-                        waiting.extend(found.into_iter().flat_map(|place| self.lets[place].parts()));
+                        waiting.extend(self.top_level(variable).into_iter().flat_map(Binding::parts));
                     }
                     ExprKind::Call(recipe, _) if recipes.insert(recipe) => {
                         waiting.push_back(&self.recipes[recipe].body)
@@ -240,6 +305,22 @@ impl Tree {
                 return Some(expr);
             }
         })
+    }
+
+    /// Where in the text a query stands, and each definition that it uses.
+    pub fn places(&self, query: &Query) -> Vec<Span> {
+        let (mut places, mut seen) = (vec![query.statement], FxHashSet::default());
+        for expr in self.reached(query.parts(), Expr::all) {
+            match expr.kind {
+                ExprKind::Variable(variable) => {
+                    places.extend(self.top_level(variable).into_iter().flat_map(Binding::parts).map(|part| part.span));
+                }
+                ExprKind::Call(recipe, _) => places.push(self.recipes[recipe].body.span),
+                _ => {}
+            }
+        }
+        places.retain(|&place| seen.insert(place));
+        places
     }
 
     /// The expressions of the `let`s and recipes.
@@ -258,7 +339,9 @@ impl Tree {
             rewrite(expr, change);
         }
         for query in &mut self.queries {
-            for expr in [&mut query.subject].into_iter().chain(&mut query.given) {
+            let values = query.sweeps.iter_mut().flat_map(|sweep| &mut sweep.values);
+            let ends = values.flat_map(|Entry { value, last, .. }| [value].into_iter().chain(last));
+            for expr in [&mut query.subject].into_iter().chain(&mut query.given).chain(ends) {
                 rewrite(expr, change);
             }
         }
@@ -276,9 +359,9 @@ impl Tree {
         IndexSet::<&String>::from_iter(written.into_iter().map(|(_, label)| label)).into_iter().collect()
     }
 
-    /// Whether any of these entries rolls something each time that it is read, itself or in a recipe.
-    pub fn rolls_in(&self, entries: &[Entry]) -> bool {
-        let mut waiting: Vec<&Expr> = entries.iter().flat_map(Entry::parts).collect();
+    /// Whether any of these rolls something each time that it is read, itself or in a recipe.
+    pub fn rolls_in<'a>(&'a self, parts: impl IntoIterator<Item = &'a Expr>) -> bool {
+        let mut waiting = Vec::from_iter(parts);
         let mut entered = vec![false; self.recipes.len()];
         while let Some(expr) = waiting.pop() {
             for part in expr.outside_statistics() {

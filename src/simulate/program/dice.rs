@@ -201,7 +201,10 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
                 sides => Shape::Sides(sides),
             },
             Faces::Listed(entries)
-                if *self.rolled_dice.entry(expr).or_insert_with(|| self.program.tree.rolls_in(entries)) =>
+                if *self
+                    .rolled_dice
+                    .entry(expr)
+                    .or_insert_with(|| self.program.tree.rolls_in(entries.iter().flat_map(Entry::parts))) =>
             {
                 Shape::Rolled(expr, entries)
             }

@@ -47,6 +47,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
             }
             (Part { place, parts }, _) => Value::One(self.total(first)?.part(place, parts)?),
             (NoArm, _) => return Err(self.total(first)?.is_not("taken by any arm of this `match`").into()),
+            (NoMember, _) => return Err(crate::lang::syntax::tree::no_member().into()),
             (Stops, _) => self.stops(first)?.into(),
             (Chance, _) => {
                 let chance = self.number(first)?;

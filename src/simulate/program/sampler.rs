@@ -96,5 +96,5 @@ impl<'a> Sampler<'a, '_> {
 
 /// Whether the query may roll anything outside its statistics.
 pub fn rolls(tree: &Tree, query: &Query) -> bool {
-    tree.reached(query, Expr::outside_statistics).any(Expr::is_roll)
+    tree.reached(query.asked(), Expr::outside_statistics).any(Expr::is_roll)
 }

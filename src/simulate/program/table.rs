@@ -128,8 +128,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         }
     }
 
-    /// Gives `for` variables other values.
+    /// Gives `for` variables other values, which the top-level `let`s then follow.
     pub fn know(&mut self, known: &Known<'a>) {
+        self.pick_up();
         for (variable, value) in known {
             self.values[*variable] = Some(value.clone());
         }
@@ -314,7 +315,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
 
 /// The parameters, `for` variables and names of blocks that `expr` takes from around it.
 fn outer_names(program: &Program, expr: &Expr) -> Vec<VariableId> {
-    let (mut names, mut own) = (Vec::new(), Vec::new());
+    let is_swept = |&variable: &VariableId| program.tree.variables[variable].kind == VariableKind::Sweep;
+    let mut names = Vec::from_iter(program.tree.reached([expr], Expr::all).filter_map(Expr::variable).filter(is_swept));
+    let mut own = Vec::new();
     for part in expr.all() {
         match &part.kind {
             ExprKind::Variable(variable) => names.push(*variable),

@@ -17,7 +17,12 @@ struct Mover<'a> {
     copied: usize,
 }
 
-pub fn move_conditions(tree: &mut Tree, uses: &Uses, source: &str) -> Result<()> {
+pub fn move_conditions(tree: &mut Tree, source: &str) -> Result<()> {
+    let has_condition = |expr: &Expr| matches!(expr.kind, ExprKind::Statistic { given: Some(_), .. });
+    if tree.queries.iter().all(|query| query.given.is_none()) && !tree.roots().flat_map(Expr::all).any(has_condition) {
+        return Ok(());
+    }
+    let uses = &Uses::of(tree);
     let mut mover = Mover { uses, source, copied: 0 };
     for expr in tree.definitions_mut() {
         mover.statistics(expr)?;

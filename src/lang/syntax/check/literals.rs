@@ -1,10 +1,15 @@
 //! Numbers that are written out, and cannot be what was meant.
 
-use super::Checker;
+use rustc_hash::FxHashSet;
+
+use super::{Checker, refuse};
 use crate::error::{Error, Result, Span};
 use crate::exact::Fraction;
 use crate::lang::syntax::quote;
-use crate::lang::syntax::tree::{Comparison, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Test};
+use crate::lang::syntax::tree::{
+    Comparison, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Operator, Test, VariableKind,
+};
+use crate::remedy::{Advice, Replacement};
 
 /// Runs of faces, each as its lowest and its highest.
 type Runs = Vec<(Fraction, Fraction)>;
@@ -33,7 +38,7 @@ fn may_be_met(test: &Test, runs: &Runs) -> bool {
     })
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(super) fn chance(&self, expr: &Expr) -> Result<()> {
         let ExprKind::Function(Function::Chance, arguments) = &expr.kind else { return Ok(()) };
         let Some(chance) = arguments[0].literal().filter(|chance| chance.is_negative() || **chance > 1.into()) else {
@@ -41,8 +46,93 @@ impl Checker<'_> {
         };
         let text = self.quote(&arguments[0]);
         let error = Error::bad_input(format!("a chance lies in 0..1, and this is {text}")).at(expr.span);
-        let percent = format!("for {text} percent, write `chance({text} / 100)`");
+        let percent = Replacement::new(expr.span, format!("chance({} / 100)", self.text(&arguments[0])));
+        let percent = percent.advise(&format!("for {text} percent, write"));
         Err(if chance.is_negative() || *chance > 100.into() { error } else { error.with_help(percent) })
+    }
+
+    /// Refuses a percentage that is held against a whole number which is rolled, as in `d100 <= 65%`.
+    pub(super) fn percentages(&self, expr: &'a Expr) -> Result<()> {
+        let mut pairs =
+            Vec::from_iter(expr.links().into_iter().flat_map(|(left, _, right)| [(left, right), (right, left)]));
+        if let ExprKind::Keep(handful, test) = &expr.kind
+            && let Test::Compare(_, target) = &**test
+        {
+            pairs.push((handful, target));
+        }
+        for (roll, target) in pairs {
+            let is_d100 = || matches!(&self.resolved(roll).kind, ExprKind::Dice { faces: Faces::Sides(sides), .. } if sides.literal() == Some(&100.into()));
+            let is_share = |term: &&Expr| {
+                term.literal().is_some_and(|number| {
+                    let is_decimal = *number > 0.into() && *number < 1.into();
+                    self.text(term).ends_with('%')
+                        || (is_decimal && std::ptr::eq(*term, self.resolved(target)) && is_d100())
+                })
+            };
+            let Some(share) = self.terms(target).into_iter().find(is_share) else { continue };
+            if !self.is_fixed(roll) && self.is_whole(roll) {
+                let number = share.literal().expect("it is written out");
+                let points = Replacement::new(share.span, (number * Fraction::from(100)).significant(30));
+                let help = format!(
+                    "write {points} to compare the roll with that number, or `chance({})` for a yes with that chance",
+                    self.text(share)
+                );
+                let message = format!(
+                    "`{}` is the number {}, and `{}` is a whole number",
+                    self.quote(share),
+                    number.significant(30),
+                    self.quote(roll)
+                );
+                return refuse(share, message, Advice::offering(help, (!self.is_given(share)).then_some(points)));
+            }
+        }
+        Ok(())
+    }
+
+    /// What may be added up to make `expr`, also through names and branches.
+    fn terms(&self, expr: &'a Expr) -> Vec<&'a Expr> {
+        let (mut terms, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![expr]);
+        while let Some(expr) = waiting.pop().filter(|_| self.take_step()) {
+            match &expr.kind {
+                ExprKind::Variable(variable) if self.tree.variables[*variable].kind != VariableKind::Symbol => {
+                    waiting.extend(
+                        self.origins.values[*variable].iter().filter(|it| seen.insert(std::ptr::from_ref(**it))),
+                    );
+                }
+                ExprKind::Call(recipe, _) => {
+                    waiting.extend(
+                        Some(&self.tree.recipes[*recipe].body).filter(|it| seen.insert(std::ptr::from_ref(*it))),
+                    );
+                }
+                ExprKind::Arithmetic(_, rest) if matches!(rest[0].0, Operator::Add | Operator::Subtract) => {
+                    waiting.extend(expr.parts().into_iter().rev());
+                }
+                ExprKind::If(branches, otherwise) => {
+                    waiting.extend(branches.iter().map(|it| &it.1).chain([&**otherwise]))
+                }
+                ExprKind::Block(_, value) => waiting.push(value),
+                _ => terms.push(expr),
+            }
+        }
+        terms
+    }
+
+    /// Whether it plainly is dice or a count of some, give or take whole numbers.
+    fn is_whole(&self, expr: &'a Expr) -> bool {
+        let is_count = |term: &Expr| match &term.kind {
+            ExprKind::Dice { faces: Faces::Sides(_), .. } => true,
+            ExprKind::Dice { faces, .. } => runs(faces).is_some_and(|runs| runs.iter().all(|run| run.0.is_integer())),
+            ExprKind::Function(Function::Size | Function::Read(_), _) => true,
+            _ => term.literal().is_some_and(Fraction::is_integer),
+        };
+        let terms = self.terms(expr);
+        let are_counts = |term: &&'a Expr| match term.function() {
+            Some(
+                Function::Max | Function::Min | Function::Sum | Function::Last | Function::Highest | Function::Lowest,
+            ) => term.parts().into_iter().flat_map(|part| self.terms(part)).all(is_count),
+            _ => is_count(term),
+        };
+        terms.iter().any(|term| term.literal().is_none()) && terms.iter().all(are_counts)
     }
 
     /// The first modifier with a test that no face meets, for as long as the dice show their own faces.

@@ -1,115 +1,98 @@
 //! What keeps its meaning, but reads like another question.
 
-use rustc_hash::FxHashSet;
-
 use super::Checker;
-use super::shape::Shape;
+use crate::exact::Fraction;
 use crate::lang::syntax::Note;
-use crate::lang::syntax::tree::{Binding, Entry, Explosion, Expr, ExprKind, Faces, Function, ModifierKind, Test};
+use crate::lang::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function};
+use crate::remedy::{Advice, Replacement};
 
-/// Spreadsheets write a test in quotes.
-fn quoted_test(test: &Test) -> Option<Note> {
-    let Test::Compare(_, Expr { kind: ExprKind::Label(label), span }) = test else { return None };
-    let number = label.strip_prefix(['<', '>', '='])?.trim_start_matches(['=', '>', ' ']);
-    number.parse::<i64>().ok()?;
-    Some(Note::new(format!("`\"{label}\"` is a label, which no number equals; a face test has no quotes"), *span))
+/// Weights from floating point may miss a total of 1 by one part in so many.
+const NEAR_ENOUGH: u64 = 1_000_000_000_000;
+
+/// A comparison that keeps `subject` on one side of a number.
+struct Bound<'a> {
+    subject: &'a Expr,
+    is_lower: bool,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// The note on this expression itself, whatever its parts have.
-    pub(super) fn note(&self, expr: &Expr) -> Option<Note> {
+    pub(super) fn note(&self, expr: &'a Expr) -> Option<Note> {
         match &expr.kind {
-            ExprKind::Call(recipe, arguments) => self.rolled_once(*recipe, arguments),
-            ExprKind::Block(bindings, _) => bindings.iter().find_map(|binding| self.draws_until(binding)),
-            ExprKind::Dice { faces, .. } => self.braces_as_faces(faces),
-            ExprKind::Members(entries, modifiers) if modifiers.is_empty() => self.braces_as_member(entries),
-            ExprKind::Keep(_, test) => quoted_test(test),
-            ExprKind::Statistic { subject, .. } => self.plain_subject(expr, subject),
-            ExprKind::Function(Function::Repeat, arguments) => self.draws_repeated(&arguments[0], &arguments[1]),
-            ExprKind::Function(Function::Max, arguments) if arguments.len() == 1 => self.top_face(expr, &arguments[0]),
-            ExprKind::Function(Function::Highest, arguments) if arguments[1].is_one() => {
-                self.top_face(expr, &arguments[0])
+            ExprKind::Dice { faces: Faces::Listed(entries), .. }
+                if let Some(note) = self.weighted_faces(expr, entries) =>
+            {
+                Some(note)
             }
+            ExprKind::Dice { .. } => self.keeps_one_exploding_die(expr),
+            ExprKind::Choose(branches) => self.weights(
+                expr,
+                branches.iter().map(|(weight, _)| Some((self.constant(weight)?, 1.into()))).collect::<Option<_>>()?,
+            ),
+            ExprKind::And(operands) | ExprKind::Or(operands) => self.bounded_twice(expr, operands),
+            ExprKind::Function(Function::Repeat, arguments) => self.draws_repeated(&arguments[0], &arguments[1]),
             _ => None,
         }
     }
 
-    fn top_face(&self, highest: &Expr, dice: &Expr) -> Option<Note> {
-        let ExprKind::Dice { modifiers, .. } = &dice.kind else { return None };
-        let adds = modifiers.iter().find(|it| matches!(it.kind, ModifierKind::Explode(Explosion::Add, _)))?;
-        let reading = format!("`{}` is at most the top face, since each explosion adds a new die", self.quote(highest));
-        Some(Note::new(format!("{reading}; `!!` adds to the same die"), adds.span))
-    }
-
-    fn plain_subject(&self, statistic: &Expr, subject: &Expr) -> Option<Note> {
-        if self.uses.is_random(subject) {
-            return None;
-        }
-        let reading = format!("`{}` is already a plain number, with nothing left to average", self.quote(subject));
-        let other = if subject.all().any(|part| part.is_statistic()) {
-            "a statistic rolls the top-level `let`s in it afresh: to hold one at each of its values, \
-             make it the argument of a recipe that takes the inner statistic"
-        } else {
-            "a statistic needs dice inside it, or a name for dice"
+    fn weighted_faces(&self, die: &Expr, entries: &'a [Entry]) -> Option<Note> {
+        let weight = |entry: &'a Entry| {
+            let faces = match &entry.last {
+                Some(last) => self.constant(last)? - self.constant(&entry.value)? + Fraction::from(1),
+                None => 1.into(),
+            };
+            Some((self.constant(entry.weight.as_ref()?)?, faces))
         };
-        Some(Note::new(format!("{reading}; {other}"), statistic.span))
+        self.weights(die, entries.iter().map(weight).collect::<Option<_>>()?)
     }
 
-    /// The first entry that is a list in braces, or the name of one.
-    fn list_among<'a>(&self, entries: &'a [Entry]) -> Option<&'a Expr> {
-        entries.iter().map(|entry| &entry.value).find(|value| self.shapes.shape(value).may_be(Shape::LIST))
+    /// Each weight comes with the number of faces that have it. They look like chances if none is more than 1.
+    fn weights(&self, expr: &Expr, weights: Vec<(Fraction, Fraction)>) -> Option<Note> {
+        let one = Fraction::from(1);
+        let total: Fraction = weights.iter().map(|(weight, faces)| weight * faces).sum();
+        let are_chances = weights.iter().all(|(weight, _)| !weight.is_negative() && *weight <= one)
+            && weights.iter().any(|(weight, _)| !weight.is_integer());
+        let miss = Fraction::new(1, NEAR_ENOUGH);
+        let reading = format!("these weights add up to {}, so each is divided by that", total.significant(12));
+        let note = Note::new(format!("{reading}; as chances they would add up to 1"), expr.span);
+        (are_chances && !(&one - &miss..=&one + &miss).contains(&total)).then_some(note)
     }
 
-    fn braces_as_faces(&self, faces: &Faces) -> Option<Note> {
-        let (list, role) = match faces {
-            Faces::Listed(entries) => (self.list_among(entries)?, "one face"),
-            Faces::Sides(sides) if self.shapes.shape(sides).may_be(Shape::LIST) => (&**sides, "the number of sides"),
-            Faces::Sides(_) => return None,
+    /// Its bound on what a recipe rolls, if `comparison` is one.
+    fn bound(&self, comparison: &'a Expr) -> Option<Bound<'a>> {
+        let [(left, sign, right)] = comparison.links()[..] else { return None };
+        let is_lower = match sign {
+            Comparison::Greater | Comparison::AtLeast => true,
+            Comparison::Less | Comparison::AtMost => false,
+            _ => return None,
         };
-        let text = self.quote(list);
-        let text = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(&text);
-        let pick = if text.starts_with('{') { format!("d{text}") } else { format!("draw(1, {text})") };
-        Some(Note::new(format!("`{text}` is added up here, to make {role}; `{pick}` picks one member"), list.span))
-    }
-
-    fn braces_as_member(&self, entries: &[Entry]) -> Option<Note> {
-        let list = self.list_among(entries)?;
-        let reading = format!("`{}` is added up here, to make one member", self.quote(list));
-        Some(Note::new(format!("{reading}; `pool(a, b)` joins the members of handfuls"), list.span))
-    }
-
-    pub(super) fn draws_until(&self, binding: &Binding) -> Option<Note> {
-        binding.until.as_ref()?;
-        self.puts_back(&binding.roll, "to deal on, write `deal(deck) until ...`")
-    }
-
-    fn draws_repeated(&self, count: &Expr, roll: &Expr) -> Option<Note> {
-        if count.is_one() {
-            return None;
+        let calls_roll = |side: &Expr| {
+            let is_call = |part: &Expr| matches!(part.kind, ExprKind::Call(..));
+            side.outside_statistics().any(is_call) && self.uses.rolls_afresh(self.tree, side)
+        };
+        match (calls_roll(left), calls_roll(right)) {
+            (true, false) => Some(Bound { subject: left, is_lower }),
+            (false, true) => Some(Bound { subject: right, is_lower: !is_lower }),
+            _ => None,
         }
-        self.puts_back(roll, "to take them all from one deck, write a single `draw`")
     }
 
-    /// A draw from a fixed deck in a roll that is made again and again.
-    fn puts_back(&self, roll: &Expr, other: &str) -> Option<Note> {
-        let (mut waiting, mut seen) = (vec![roll], FxHashSet::default());
-        while let Some(root) = waiting.pop() {
-            for expr in root.outside_statistics() {
-                match &expr.kind {
-                    ExprKind::Function(Function::Draw, arguments) if !arguments[1].all().any(Expr::is_roll) => {
-                        let reading = format!("`{}` starts from the full deck each time", self.quote(expr));
-                        return Some(Note::new(format!("{reading}, so its cards are put back; {other}"), roll.span));
-                    }
-                    ExprKind::Call(recipe, _) if seen.insert(recipe) => {
-                        // A recipe that takes cards out is a whole game, and a new game has a new deck.
-                        let body = &self.tree.recipes[*recipe].body;
-                        if !body.all().any(|part| matches!(part.kind, ExprKind::Function(Function::Without, _))) {
-                            waiting.push(body);
-                        }
-                    }
-                    _ => {}
-                }
-            }
+    /// `lands >= 2 and lands <= 4`, where `lands` is a recipe.
+    fn bounded_twice(&self, expr: &Expr, operands: &'a [Expr]) -> Option<Note> {
+        const MOST_OPERANDS: usize = 100;
+        let bounds = Vec::from_iter(operands.iter().take(MOST_OPERANDS).filter_map(|operand| self.bound(operand)));
+        for (place, second) in bounds.iter().enumerate() {
+            let is_pair = |it: &&Bound| it.is_lower != second.is_lower && self.are_alike(it.subject, second.subject);
+            let Some(first) = bounds[..place].iter().find(is_pair) else { continue };
+            let (subject, name) = (self.text(first.subject), self.free_name());
+            let named = Replacement::new(first.subject.span, &name).and(second.subject.span, &name);
+            let block = format!("(let {name} = {subject}; {})", self.edited(expr, &named));
+            let once = Replacement::new(expr.span, block);
+            let reading = format!("`{}` is rolled twice here, once for each bound", self.quote(first.subject));
+            return Some(Note::new(
+                Advice::offering(format!("{reading}; for one roll, write {once}"), [once]),
+                expr.span,
+            ));
         }
         None
     }

@@ -1,9 +1,12 @@
 //! Spellings whose meaning depends on the whole program.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::origins::Origins;
 use super::shape::{Shape, Shapes};
-use crate::lang::syntax::tree::{Expr, ExprKind, Function, Operator, Statistic, Tree};
+use crate::exact::Fraction;
+use crate::lang::syntax::text;
+use crate::lang::syntax::tree::{Expr, ExprKind, Faces, Function, Operator, Statistic, Tree};
 
 /// The label of `ends(r, "HHT")`.
 fn pattern(expr: &Expr) -> Option<&str> {
@@ -35,6 +38,53 @@ pub fn spell_out_patterns(tree: &mut Tree) {
         {
             let span = arguments[1].span;
             arguments.splice(1.., letters.into_iter().map(|letter| Expr::new(ExprKind::Label(letter), span)));
+        }
+    });
+}
+
+fn deck_of(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Function(Function::Draw | Function::Deal, arguments) => arguments.last(),
+        ExprKind::Function(Function::Without, arguments) => arguments.first(),
+        _ => None,
+    }
+}
+
+/// A die that was given by name becomes a deck, at every mention, if the program draws from it or takes cards out.
+pub fn deal_from_given(tree: &mut Tree, source: &str) {
+    if tree.settings.is_empty() {
+        return;
+    }
+    let mut waiting = Vec::from_iter(tree.roots().flat_map(Expr::all).filter_map(deck_of));
+    if waiting.is_empty() {
+        return;
+    }
+    let (origins, mut seen, mut decks) = (Origins::of(tree), HashSet::new(), HashSet::new());
+    while let Some(expr) = waiting.pop() {
+        match &expr.kind {
+            _ if !seen.insert(std::ptr::from_ref(expr)) => {}
+            ExprKind::Dice { faces: Faces::Listed(faces), .. } => {
+                let are_copies = faces
+                    .iter()
+                    .all(|face| face.weight.as_ref().and_then(Expr::literal).is_some_and(Fraction::is_integer));
+                let name = text(source, expr.span);
+                decks.extend((are_copies && tree.settings.iter().any(|it| it.name == name)).then_some(name));
+            }
+            ExprKind::Variable(variable) => waiting.extend(&origins.values[*variable]),
+            ExprKind::Call(recipe, _) => waiting.push(&tree.recipes[*recipe].body),
+            ExprKind::Function(Function::Pool, handfuls) => waiting.extend(handfuls),
+            ExprKind::If(branches, otherwise) => waiting.extend(branches.iter().map(|it| &it.1).chain([&**otherwise])),
+            ExprKind::Keep(handful, _) | ExprKind::Each { source: handful, .. } | ExprKind::Block(_, handful) => {
+                waiting.push(handful)
+            }
+            _ => {}
+        }
+    }
+    tree.rewrite(&mut |expr| {
+        if let ExprKind::Dice { faces: Faces::Listed(cards), .. } = &mut expr.kind
+            && decks.contains(text(source, expr.span))
+        {
+            expr.kind = ExprKind::Members(std::mem::take(cards), Vec::new());
         }
     });
 }

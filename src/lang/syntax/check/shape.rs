@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 use crate::lang::syntax::built_in::{Form, Gives, Takes};
 use crate::lang::syntax::effect::Leaves;
-use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Modifier, Tree, VariableKind};
+use crate::lang::syntax::tree::{Expr, ExprKind, Modifier, Tree, VariableKind};
 
 /// A set of kinds of value.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,10 +58,8 @@ impl Shapes {
         let first_recipe = tree.variables.len();
         let mut shapes = vec![Shape::default(); first_recipe + tree.recipes.len()];
         let mut flows: Vec<(&Expr, usize)> = Vec::new();
-        let mut bindings: Vec<&Binding> = tree.lets.iter().collect();
         for expr in tree.roots().flat_map(Expr::all) {
             match &expr.kind {
-                ExprKind::Block(own, _) => bindings.extend(own),
                 ExprKind::Each { variable, .. } => shapes[*variable] = Shape::UNKNOWN,
                 ExprKind::Call(recipe, arguments) => {
                     flows.extend(arguments.iter().zip(tree.recipes[*recipe].parameters.iter().copied()));
@@ -71,7 +69,7 @@ impl Shapes {
         }
         // One roll of an `until` is compared as its total, though its dice are still apart. It may be a yes or no.
         let mut roll = Shape::ONE_DIE;
-        for binding in bindings {
+        for binding in tree.bindings() {
             match binding.until {
                 Some(_) => {
                     shapes[binding.variable] = Shape::ROLLS;

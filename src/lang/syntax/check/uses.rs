@@ -65,6 +65,11 @@ impl Uses {
         expr.outside_statistics().any(|part| part.is_roll() || self.node(part).is_some_and(|node| self.random[node]))
     }
 
+    /// Whether `expr` rolls anything of its own, itself or in a recipe, rather than use what `let`s have rolled.
+    pub fn rolls_afresh(&self, tree: &Tree, expr: &Expr) -> bool {
+        self.is_random(expr) && tree.rolls_in([expr])
+    }
+
     /// The random top-level `let`s that `expr` depends on.
     pub fn rolls(&self, expr: &Expr) -> FxHashSet<usize> {
         let mut waiting: Vec<usize> = expr.outside_statistics().filter_map(|part| self.node(part)).collect();

@@ -2,17 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Checker;
 use super::shape::Shape;
-use crate::error::{Error, Result};
+use super::{Checker, refuse};
+use crate::error::Result;
 use crate::lang::syntax::built_in::{Form, Takes};
-use crate::lang::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, Test};
+use crate::lang::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, Operator, Test};
+use crate::remedy::{Advice, Replacement};
 
-fn refuse(expr: &Expr, message: String, help: impl Into<String>) -> Result<()> {
-    Err(Error::bad_input(message).with_help(help.into()).at(expr.span))
-}
-
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(super) fn statements(&self) -> Result<()> {
         for binding in &self.tree.lets {
             self.binding(binding)?;
@@ -36,15 +33,13 @@ impl Checker<'_> {
 
     /// `deal` and `subsets` each have one place.
     pub(super) fn places(&self) -> Result<()> {
-        let (mut bindings, mut placed) = (Vec::from_iter(&self.tree.lets), FxHashSet::default());
+        let mut placed = FxHashSet::default();
         for expr in self.tree.roots().flat_map(Expr::all) {
-            match &expr.kind {
-                ExprKind::Block(own, _) => bindings.extend(own),
-                ExprKind::Each { source, .. } => _ = placed.insert((std::ptr::from_ref(&**source), Function::Subsets)),
-                _ => {}
+            if let ExprKind::Each { source, .. } = &expr.kind {
+                placed.insert((std::ptr::from_ref(&**source), Function::Subsets));
             }
         }
-        let runs = bindings.into_iter().filter(|binding| binding.until.is_some());
+        let runs = self.tree.bindings().filter(|binding| binding.until.is_some());
         placed.extend(runs.map(|binding| (std::ptr::from_ref(&binding.roll), Function::Deal)));
         for expr in self.tree.roots().flat_map(Expr::all) {
             let (message, help) = match expr.function() {
@@ -64,12 +59,12 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn binding(&self, binding: &Binding) -> Result<()> {
+    fn binding(&self, binding: &'a Binding) -> Result<()> {
         binding.until.iter().try_for_each(|until| self.total(&binding.roll).and(self.truth(until, "until")))
     }
 
     /// Checks the expressions directly inside `expr`.
-    pub(super) fn parts(&self, expr: &Expr) -> Result<()> {
+    pub(super) fn parts(&self, expr: &'a Expr) -> Result<()> {
         match &expr.kind {
             ExprKind::Call(..) => Ok(()),
             ExprKind::Not(operand) => self.truth(operand, "not"),
@@ -78,10 +73,10 @@ impl Checker<'_> {
             ExprKind::If(branches, _) => branches.iter().try_for_each(|(condition, _)| self.truth(condition, "if")),
             ExprKind::Choose(branches) => branches.iter().try_for_each(|(weight, _)| self.total(weight)),
             ExprKind::Block(bindings, _) => bindings.iter().try_for_each(|binding| self.binding(binding)),
-            ExprKind::Compare(first, rest) => {
-                let lefts = [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
-                lefts.zip(rest).try_for_each(|(left, (comparison, right))| self.comparison(left, *comparison, right))
-            }
+            ExprKind::Compare(..) => expr
+                .links()
+                .into_iter()
+                .try_for_each(|(left, comparison, right)| self.comparison(left, comparison, right)),
             ExprKind::Keep(handful, test) => self.handful(handful).and(self.test(test)),
             ExprKind::Function(function, arguments) => self.arguments(Form::Function(*function), arguments),
             ExprKind::Each { source, .. } if matches!(source.kind, ExprKind::Arithmetic(..)) => {
@@ -103,7 +98,7 @@ impl Checker<'_> {
         }
     }
 
-    fn arguments(&self, form: Form, arguments: &[Expr]) -> Result<()> {
+    fn arguments(&self, form: Form, arguments: &'a [Expr]) -> Result<()> {
         let signature = form.signature(arguments.len());
         for (argument, takes) in arguments.iter().zip(signature.takes) {
             match takes {
@@ -118,38 +113,41 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn comparison(&self, left: &Expr, comparison: Comparison, right: &Expr) -> Result<()> {
-        self.total(left)?;
+    fn comparison(&self, left: &'a Expr, comparison: Comparison, right: &'a Expr) -> Result<()> {
+        self.no_range_after(left, comparison, right)?;
         let is_list = |expr: &Expr| self.shapes.shape(expr).may_be(Shape::LIST);
         let ambiguous = |list: &Expr, members: &str| {
             let text = self.quote(list);
             let message = format!("`{text}` could mean its total or its members here");
-            refuse(list, message, format!("write `sum({text})` for the total, or {members}"))
+            let total = self.wrapped("sum", list);
+            refuse(list, message, Advice::offering(format!("write {total} for the total, or {members}"), [total]))
         };
         match comparison {
             Comparison::In | Comparison::NotIn if is_list(left) => {
                 let (list, handful) = (self.quote(left), self.quote(right));
                 ambiguous(left, &format!("`count({handful}, in {list})` for the dice that are among them"))
             }
-            Comparison::In | Comparison::NotIn => self.members(right),
+            Comparison::In | Comparison::NotIn => self.total(left).and(self.members(right)),
             Comparison::Equal | Comparison::NotEqual if is_list(left) || is_list(right) => {
                 let list = if is_list(right) { right } else { left };
                 let members =
                     format!("`in {0}` for any one member, or `size(without({0}, h)) == 0` for all", self.quote(list));
                 ambiguous(list, &members)
             }
-            _ => self.total(right),
+            _ => self.total(left).and(self.total(right)),
         }
     }
 
-    fn test(&self, test: &Test) -> Result<()> {
+    fn test(&self, test: &'a Test) -> Result<()> {
         let Test::Compare(comparison, value) = test else { return Ok(()) };
         let (shape, text) = (self.shapes.shape(value), || self.quote(value));
         match comparison {
             Comparison::In | Comparison::NotIn => self.members(value),
             Comparison::Equal | Comparison::NotEqual if shape.may_be(Shape::DICE | Shape::LIST) => {
                 let not = if *comparison == Comparison::NotEqual { "not " } else { "" };
-                let help = format!("write `sum({0})` for its total, or `{not}in {0}` for its members", text());
+                let (total, members) = (self.wrapped("sum", value), format!("`{not}in {}`", text()));
+                let help =
+                    Advice::offering(format!("write {total} for its total, or {members} for its members"), [total]);
                 refuse(value, format!("`{}` may hold several dice, so this test could mean two things", text()), help)
             }
             Comparison::Equal if matches!(value.kind, ExprKind::Compare(..) | ExprKind::And(_) | ExprKind::Or(_)) => {
@@ -160,19 +158,22 @@ impl Checker<'_> {
         }
     }
 
+    fn wrapped(&self, function: &str, expr: &Expr) -> Replacement {
+        self.in_place_of(expr, format!("{function}({})", self.text(expr)))
+    }
+
     /// A single value is wanted.
-    fn total(&self, expr: &Expr) -> Result<()> {
+    fn total(&self, expr: &'a Expr) -> Result<()> {
         if !self.shapes.shape(expr).may_be(Shape::ROLLS) {
-            return Ok(());
+            return self.no_range(expr);
         }
-        let text = self.quote(expr);
-        let help = format!(
-            "write `sum({text})` for their total, `last({text})` for the latest, or `size({text})` for how many"
-        );
+        let (text, [sum, last, size]) = (self.quote(expr), ["sum", "last", "size"].map(|it| self.wrapped(it, expr)));
+        let help = format!("write {sum} for their total, {last} for the latest, or {size} for how many");
+        let help = Advice::offering(help, [sum, last, size]);
         refuse(expr, format!("`{text}` is all the rolls of an `until`, not one number"), help)
     }
 
-    fn truth(&self, expr: &Expr, keyword: &str) -> Result<()> {
+    fn truth(&self, expr: &'a Expr, keyword: &str) -> Result<()> {
         self.total(expr)?;
         if !self.shapes.shape(expr).cannot_be(Shape::TRUTH) {
             return Ok(());
@@ -199,10 +200,16 @@ impl Checker<'_> {
         if !self.shapes.shape(expr).may_be(Shape::SUM) {
             return Ok(());
         }
-        let terms = if let ExprKind::Arithmetic(..) = expr.kind { expr.parts() } else { Vec::new() };
+        let terms = match &expr.kind {
+            ExprKind::Arithmetic(_, rest) if rest.iter().all(|(operator, _)| *operator == Operator::Add) => {
+                expr.parts()
+            }
+            _ => Vec::new(),
+        };
         let help = if (2..5).contains(&terms.len()) && terms.iter().all(|term| term.literal().is_none()) {
-            let terms: Vec<String> = terms.iter().map(|term| self.quote(term)).collect();
-            format!("`pool({})` puts their dice in one handful", terms.join(", "))
+            let terms = Vec::from_iter(terms.iter().map(|term| self.text(term)));
+            let pool = Replacement::new(expr.span, format!("pool({})", terms.join(", ")));
+            Advice::offering(format!("{pool} puts their dice in one handful"), [pool])
         } else {
             "`pool(2d6, d8)` puts dice in one handful, and `repeat(3, d6 + 1)` adds to each die".into()
         };

@@ -1,8 +1,9 @@
 //! Places in a macro that its home fills in with text: `?{Modifier|4}`, `@{str_mod}` and `@abilities.str.mod`.
 
-use super::given::Values;
+use super::cursor::Pasted;
 use crate::error::{Error, Span};
 use crate::exact::Fraction;
+use crate::lang::syntax::tree::Setting;
 use crate::lang::syntax::{Dialect, Note};
 use crate::remedy::Remedy;
 
@@ -44,8 +45,13 @@ impl Blank {
         self.options.iter().filter(|_| self.options.len() > 1).map(|(label, _)| label.as_str()).collect()
     }
 
+    /// Every blank in a macro, also those in its prose and in the choices of others.
+    pub(crate) fn all(source: &str, dialect: Dialect) -> impl Iterator<Item = Blank> {
+        source.match_indices(['?', '@']).filter_map(move |(start, _)| Blank::at(source, start, dialect))
+    }
+
     /// The blank that starts at this byte, if one does.
-    pub(super) fn at(source: &str, start: usize, dialect: Dialect, values: Values) -> Option<Blank> {
+    pub(super) fn at(source: &str, start: usize, dialect: Dialect) -> Option<Blank> {
         let rest = &source[start..];
         let (length, name, full_name, options) = match (dialect, rest.get(..2)?) {
             (Dialect::Roll20, sign @ ("?{" | "@{")) => {
@@ -70,11 +76,7 @@ impl Blank {
             _ => return None,
         };
         let span = Span::new(start, start + length);
-        let mut blank = Blank { name: name.into(), full_name: full_name.into(), options, given: None, span };
-        let exactly = values.iter().rfind(|(name, _)| *name == blank.name);
-        let given = exactly.or_else(|| values.iter().rfind(|(name, _)| blank.answers_to(name)));
-        blank.given = given.and_then(|(_, value)| value.text());
-        Some(blank)
+        Some(Blank { name: name.into(), full_name: full_name.into(), options, given: None, span })
     }
 
     /// An attribute's owner may be left out.
@@ -83,14 +85,37 @@ impl Blank {
         [self.name.as_str(), &self.full_name].into_iter().chain(bare).any(|own| own.eq_ignore_ascii_case(name))
     }
 
-    /// Roll20 asks each question once, so a later `?{Bonus}` has the options of the first, even of one in prose.
-    pub(super) fn follow_first(&mut self, source: &str) {
-        let before = &source[..self.span.start.min(source.floor_char_boundary(SEARCHED))];
-        let first =
-            before.find(&format!("?{{{}|", self.name)).and_then(|at| Blank::at(source, at, Dialect::Roll20, &[]));
-        if let Some(first) = first {
+    /// The same blank at `span` in the macro `source`, with its value.
+    pub(super) fn placed(mut self, span: Span, source: &str, pasted: Pasted) -> Blank {
+        let source = &source[..source.floor_char_boundary(SEARCHED)];
+        // Roll20 asks each question once, so a later `?{Bonus}` has the options of the first, even of one in prose.
+        let first = source[..span.start.min(source.len())].find(&format!("?{{{}|", self.name));
+        if let Some(first) = first.and_then(|at| Blank::at(source, at, Dialect::Roll20)) {
             self.options = first.options;
         }
+        // A name without its owner is not enough where the macro has that attribute of someone else too.
+        let is_own = |name: &str| {
+            let is_rival = |other: Blank| other.answers_to(name) && !other.name.eq_ignore_ascii_case(&self.name);
+            self.answers_to(name)
+                && (name.contains('|') || !self.name.contains('|') || !Blank::all(source, pasted.dialect).any(is_rival))
+        };
+        let exactly = pasted.values.iter().rfind(|(name, _)| *name == self.name);
+        let given = exactly.or_else(|| pasted.values.iter().rfind(|(name, _)| is_own(name)));
+        Blank { given: given.and_then(|(_, value)| value.text()), span, ..self }
+    }
+
+    /// Whether what it may be filled with is more than a part of a roll: it opens or closes one, or is a command.
+    pub(super) fn shapes_message(&self) -> bool {
+        let mut texts = self.options.iter().map(|(_, text)| text).chain(&self.given);
+        texts.any(|text| text.contains("[[") || text.contains("]]") || text.starts_with('/'))
+    }
+
+    /// The value or choice that it has.
+    pub(super) fn setting(&self) -> Option<Setting> {
+        let value = self.given.as_deref().or(self.default())?;
+        let chosen = self.options.iter().find(|(label, _)| label.eq_ignore_ascii_case(value));
+        let value = chosen.map_or(value, |(label, _)| label).into();
+        Some(Setting { name: self.name.clone(), value, span: self.span })
     }
 
     /// What stands in its place.

@@ -1,9 +1,10 @@
 //! Names in expressions: variables, recipes and the built-in functions.
 
-use super::{Given, Parser};
+use super::Parser;
 use crate::error::{Error, Result, Span};
+use crate::lang::syntax::Dialect;
 use crate::lang::syntax::built_in::{BuiltIn, Form, Takes};
-use crate::lang::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Test};
+use crate::lang::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Setting, Test};
 
 /// An argument of a function that takes a face test.
 pub enum Argument {
@@ -41,10 +42,13 @@ impl Parser<'_> {
             let arguments = if called { self.values()? } else { Vec::new() };
             return Ok(Expr::new(ExprKind::Call(recipe, arguments), self.cursor.since(start)));
         }
-        let given =
-            self.cursor.pasted.values.iter().rfind(|(other, value)| *other == name && !matches!(value, Given::Text(_)));
-        if let (Some((_, value)), false) = (given, called) {
-            return Ok(value.expr(span));
+        if !called && let Some(open) = self.open_name(&name, span) {
+            return Ok(open);
+        }
+        if !called && let Some(value) = self.cursor.pasted.value(&name) {
+            self.tree.settings.push(Setting { name, value: value.shown(), span });
+            // A long value is built only once.
+            return Ok(if self.skimming { Expr::number(0, span) } else { value.expr(span) });
         }
         match BuiltIn::function(&name).filter(|_| variable.is_none() || name != "p") {
             Some(built_in) if called => self.call(built_in, start),
@@ -72,7 +76,15 @@ impl Parser<'_> {
                 if matches!(function, Function::Highest | Function::Lowest) && arguments.len() == 1 {
                     arguments.push(Expr::number(1, self.cursor.ahead(0)));
                 }
-                ExprKind::Function(function, arguments)
+                // Foundry works out a function's arguments first, so `max(2d6)` sees only their total.
+                let is_rolled_here = |it: &Expr| matches!(it.kind, ExprKind::Dice { .. } | ExprKind::Members(..) | ExprKind::Arithmetic(..));
+                match (self.dialect, function, &arguments[..]) {
+                    (Dialect::Foundry, Function::Max | Function::Min, [only]) if is_rolled_here(only) => {
+                        self.note(format!("Foundry's `{}` sees the total of one roll; `kh` and `kl` keep its highest or lowest die", built_in.name()), only.span);
+                        ExprKind::Function(Function::Sum, arguments)
+                    }
+                    _ => ExprKind::Function(function, arguments),
+                }
             }),
             Form::Keep => self.arguments(built_in, start)?.map(|mut kept| kept.remove(0).into_kind()),
             Form::Coin => self.arguments(built_in, start)?.map(|_| coin(self.cursor.since(start))),
@@ -137,14 +149,14 @@ impl Parser<'_> {
 
     /// The values in the brackets here. A lone comprehension needs no others.
     fn values(&mut self) -> Result<Vec<Expr>> {
-        self.members_for()?.map_or_else(|| self.list("(", ")", Parser::expression), |members| Ok(vec![members]))
+        self.members_for()?.map_or_else(|| self.list("(", ")", Parser::value_or_range), |members| Ok(vec![members]))
     }
 
     /// The arguments of a statistic, if they fit, and the condition after one of them.
     fn conditioned(&mut self, built_in: &BuiltIn) -> Result<Option<(Vec<Expr>, Option<Expr>)>> {
         let written = match self.members_for()? {
             Some(members) => vec![(members, None)],
-            None => self.list("(", ")", |parser| Ok((parser.expression()?, parser.after("given")?)))?,
+            None => self.list("(", ")", |parser| Ok((parser.value_or_range()?, parser.after("given")?)))?,
         };
         let (arguments, conditions): (Vec<Expr>, Vec<Option<Expr>>) = written.into_iter().unzip();
         let both = |a: Expr, b: Expr| Expr { span: a.span.to(b.span), kind: ExprKind::And(vec![a, b]) };
@@ -169,7 +181,7 @@ impl Parser<'_> {
             }
             self.cursor.at = start;
         }
-        self.expression().map(Argument::Value)
+        self.value_or_range().map(Argument::Value)
     }
 }
 

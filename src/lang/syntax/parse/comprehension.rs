@@ -106,7 +106,7 @@ impl Parser<'_> {
 
     /// A later source is rolled once for all the earlier members, unless it depends on them.
     fn rolled_once(&mut self, source: &mut Expr, own: &[VariableId]) -> Option<Binding> {
-        let is_own = |part: &Expr| matches!(part.kind, ExprKind::Variable(variable) if own.contains(&variable));
+        let is_own = |part: &Expr| part.variable().is_some_and(|variable| own.contains(&variable));
         let may_roll = |part: &Expr| part.is_roll() || matches!(part.kind, ExprKind::Call(..));
         if source.all().any(is_own) || !source.all().any(may_roll) {
             return None;

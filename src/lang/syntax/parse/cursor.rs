@@ -5,21 +5,39 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::blank::Blank;
-use super::given::Values;
+use super::given::{Given, Values};
 use crate::error::{Error, Result, Span};
 use crate::lang::syntax::Dialect;
 
-const LONGEST_SOURCE: usize = 16 << 20;
+pub const LONGEST_SOURCE: usize = 16 << 20;
 /// How far blanks are filled in with other blanks.
-const DEEPEST_BLANK: usize = 10;
+pub const DEEPEST_BLANK: usize = 10;
 
 /// Where a text came from, which decides what in it is not meant as written.
 #[derive(Clone, Copy)]
 pub struct Pasted<'a> {
     pub dialect: Dialect,
     pub values: Values<'a>,
+    /// The names that some `for` brings in, which definitions may use too.
+    pub swept: &'a [String],
     /// Then quotes and square brackets need not close.
     pub is_prose: bool,
+}
+
+impl<'a> Pasted<'a> {
+    /// The value for a name that the program does not define.
+    pub fn value(&self, name: &str) -> Option<&'a Given> {
+        let found = self.values.iter().rfind(|(other, value)| other == name && !matches!(value, Given::Text(_)));
+        found.map(|(_, value)| value)
+    }
+}
+
+/// A stretch of what is read.
+#[derive(Clone)]
+pub enum Piece<'a> {
+    Written(Range<usize>),
+    /// A part of what fills the blank at this span.
+    Filled(&'a str, Span),
 }
 
 pub struct Cursor<'a> {
@@ -71,21 +89,27 @@ pub fn is_word(character: char) -> bool {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn over(source: &'a str, part: Range<usize>, pasted: Pasted<'a>) -> Result<Cursor<'a>> {
+    pub fn over(source: &'a str, pieces: &[Piece], pasted: Pasted<'a>) -> Result<Cursor<'a>> {
         if source.len() > LONGEST_SOURCE {
             return Err(Error::limit(format!("the program is over {} MiB long", LONGEST_SOURCE >> 20)));
         }
         let (blanks, macros, text, origins, fors) = Default::default();
         let mut cursor = Cursor { source, pasted, blanks, macros, text, origins, fors, at: 0 };
-        cursor.add(&source[..part.end], part.start, &[])?;
-        cursor.origins.push(part.end as u32);
+        let mut end = 0;
+        for piece in pieces {
+            end = match piece {
+                Piece::Written(part) => cursor.add(&source[..part.end], part.start, &[]).map(|()| part.end)?,
+                Piece::Filled(text, blank) => cursor.add(text, 0, &[*blank]).map(|()| blank.end)?,
+            };
+        }
+        cursor.origins.push(end as u32);
         cursor.find_fors();
         Ok(cursor)
     }
 
     /// Adds `source` from `at` on. It is the program, or else what fills the last of the blanks in `filling`.
     fn add(&mut self, source: &str, mut at: usize, filling: &[Span]) -> Result<()> {
-        let Pasted { dialect, values, is_prose } = self.pasted;
+        let Pasted { dialect, is_prose, .. } = self.pasted;
         let place = |start, end| filling.first().copied().unwrap_or(Span::new(start, end));
         let is_prose = is_prose || !filling.is_empty();
         while let Some(character) = source[at..].chars().next() {
@@ -131,10 +155,9 @@ impl<'a> Cursor<'a> {
             {
                 next = at + source[at..].find('}').map_or(option.len(), |end| end + 1);
                 self.push(" ", origin);
-            } else if let Some(mut blank) = Blank::at(source, at, dialect, values) {
+            } else if let Some(blank) = Blank::at(source, at, dialect) {
                 next = blank.span.end;
-                blank.span = place(at, next);
-                self.fill(blank, filling)?;
+                self.fill(blank.placed(place(at, next), self.source, self.pasted), filling)?;
             } else {
                 self.push(plain(character).unwrap_or(&source[at..next]), origin);
             }
@@ -143,11 +166,10 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    fn fill(&mut self, mut blank: Blank, filling: &[Span]) -> Result<()> {
+    fn fill(&mut self, blank: Blank, filling: &[Span]) -> Result<()> {
         if filling.len() == DEEPEST_BLANK || self.text.len() > LONGEST_SOURCE {
             return Err(Error::limit(format!("`{}` is filled in without end", blank.name())).at(blank.span));
         }
-        blank.follow_first(self.source);
         // Any number will do for one that has no value, since that is an error if the parser comes to it.
         let (text, span) = (blank.text().unwrap_or("1".into()), blank.span);
         self.blanks.push((self.text.len(), blank));
@@ -255,7 +277,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Any part of what fills a blank stands for all of the blank.
-    fn between(&self, start: usize, mut end: usize) -> Span {
+    pub fn between(&self, start: usize, mut end: usize) -> Span {
         if start < end {
             end += self.origins[end..].partition_point(|&origin| origin == self.origins[end - 1]);
         }

@@ -6,12 +6,12 @@ use super::expression::COMPARISONS;
 use super::habits::OPERATORS;
 use crate::error::{Error, Result, Span};
 use crate::exact::Fraction;
-use crate::lang::syntax::Dialect;
 use crate::lang::syntax::dialect::Meaning;
 use crate::lang::syntax::effect::Leaves;
 use crate::lang::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind};
+use crate::lang::syntax::{Dialect, text};
 use crate::order::Order;
-use crate::remedy::Remedy;
+use crate::remedy::{Advice, Remedy, Replacement};
 
 /// Whether `text` starts with a `d` that means dice. It is the same in every dialect, so that names are too.
 pub fn starts_dice(text: &str) -> bool {
@@ -28,6 +28,11 @@ pub fn starts_dice(text: &str) -> bool {
     true
 }
 
+/// The same, perhaps after a count.
+pub fn is_dice(text: &str) -> bool {
+    starts_dice(text.trim_start_matches(|c: char| c.is_ascii_digit()))
+}
+
 pub fn rolls_again(modifier: &Modifier) -> bool {
     modifier.kind.effect().rolls_again
 }
@@ -41,6 +46,7 @@ impl Parser<'_> {
     pub(super) fn dice(&mut self, count: Expr, start: usize) -> Result<Expr> {
         self.cursor.at += 1;
         let mut faces = self.faces()?;
+        self.check_sides(&count, &faces, start)?;
         let bare = self.cursor.since(start);
         let is_zero = |number: &Expr| number.literal().is_some_and(Fraction::is_zero);
         // Macros write `0d0` or `1d0` to make a number count as a roll.
@@ -56,15 +62,33 @@ impl Parser<'_> {
         }
         if let Faces::Sides(sides) = &faces {
             if !count.is_one() && matches!(sides.kind, ExprKind::Dice { .. }) && count.literal().is_some() {
+                let repeated = format!("repeat({}, {})", self.quote(count.span), text(self.cursor.source, sides.span));
+                let repeated = Replacement::new(bare, repeated);
                 let (count, sides) = (self.quote(count.span), self.quote(sides.span));
                 let reading = format!("rolls {sides} once, then {count} dice with that many sides");
-                let other = format!("AnyDice's reading is `repeat({count}, {})`", &sides[1..].trim_end_matches(')'));
-                self.note(format!("`{}` {reading}; {other}", self.quote(bare)), bare);
+                let other = format!("AnyDice's reading is {repeated}");
+                self.note(Advice::offering(format!("`{}` {reading}; {other}", self.quote(bare)), [repeated]), bare);
             }
             self.note_touching_comparison(&count, sides, &modifiers, start);
         }
         let dice = Expr::new(ExprKind::Dice { count: Box::new(count), faces, modifiers }, self.cursor.since(start));
         if self.dialect == Dialect::Foundry { self.foundry_dice(dice, cap) } else { Ok(dice) }
+    }
+
+    /// A die that was given by name is no number of sides.
+    fn check_sides(&self, count: &Expr, faces: &Faces, start: usize) -> Result<()> {
+        let Faces::Sides(sides) = faces else { return Ok(()) };
+        let (name, span) = (text(self.cursor.source, sides.span), self.cursor.since(start));
+        if !matches!(sides.kind, ExprKind::Dice { .. }) || self.cursor.pasted.value(name).is_none() {
+            return Ok(());
+        }
+        let count = &self.cursor.source[count.span.start..count.span.end];
+        let rolls = Replacement::new(span, format!("{count}d{{{name}}}"));
+        let sided = Replacement::new(span, format!("{count}d(sum({name}))"));
+        let help = format!("write {rolls} to roll it, or {sided} for dice with as many sides as it shows");
+        Err(Error::bad_input(format!("`{name}` is a die, and not a number of sides"))
+            .with_help(Advice::offering(help, [rolls, sided]))
+            .at(span))
     }
 
     fn faces(&mut self) -> Result<Faces> {
@@ -229,9 +253,11 @@ impl Parser<'_> {
         let same_either_way = count.is_one() && matches!(comparison, Comparison::AtLeast | Comparison::AtMost);
         if is_face && !counted && !same_either_way && self.dialect != Dialect::Avrae {
             let dice = self.quote(self.cursor.since(start));
-            let counting = format!("`{dice}cs{sign}{number}` counts the dice that match");
-            let message = format!("`{dice}{sign}{number}` compares the total; {counting}");
-            self.note(message, self.cursor.ahead(sign.len() + digits));
+            let test = self.cursor.ahead(sign.len() + digits);
+            let counting = format!("{}cs{sign}{number}", text(self.cursor.source, self.cursor.since(start)));
+            let counting = Replacement::new(self.cursor.since(start).to(test), counting);
+            let message = format!("`{dice}{sign}{number}` compares the total; {counting} counts the dice that match");
+            self.note(Advice::offering(message, [counting]), test);
         }
     }
 }

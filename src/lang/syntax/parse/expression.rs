@@ -125,12 +125,22 @@ impl Parser<'_> {
             let message = "after a space this compares the total, and leaves out the number itself; a target in Roll20 includes it";
             self.note(message, self.cursor.since(self.cursor.at - 1));
         }
-        Ok(Some((comparison, self.sum()?)))
+        Ok(Some((comparison, self.sum_or_range()?)))
     }
 
-    /// After `in`, a range needs no braces.
+    /// A range needs no braces where it stands alone. The checker refuses one where a number is wanted.
+    pub(super) fn value_or_range(&mut self) -> Result<Expr> {
+        let value = self.expression()?;
+        self.range_from(value)
+    }
+
+    /// The same, after a comparison.
     pub(super) fn sum_or_range(&mut self) -> Result<Expr> {
         let value = self.sum()?;
+        self.range_from(value)
+    }
+
+    fn range_from(&mut self, value: Expr) -> Result<Expr> {
         if !self.cursor.eat("..") {
             return Ok(value);
         }

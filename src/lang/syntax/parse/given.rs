@@ -21,7 +21,10 @@ pub enum Given {
     Tuple(Vec<Given>),
     /// Dice that have been rolled, or cards.
     Handful(Vec<Given>),
-    /// Faces with their weights. Like a recipe, it is rolled afresh at each mention.
+    /// A handful of the whole numbers from the first to the second.
+    Range(i64, i64),
+    /// Faces with their weights. Like a recipe, it is rolled afresh at each mention. Where a program draws from it, it
+    /// is a deck, and the weights are numbers of copies.
     Die(Vec<(Given, Fraction)>),
 }
 
@@ -47,6 +50,29 @@ impl Given {
         }
     }
 
+    /// As the language writes it, with no more than the start of a long one.
+    pub(super) fn shown(&self) -> String {
+        const MOST_PARTS: usize = 8;
+        let listed = |count: usize, part: &dyn Fn(usize) -> String| {
+            let more = (count > MOST_PARTS).then(|| format!("and {} more", count - MOST_PARTS));
+            Vec::from_iter((0..count.min(MOST_PARTS)).map(|place| deep(|| part(place))).chain(more)).join(", ")
+        };
+        match self {
+            Given::Number(number) => number.to_string(),
+            Given::Truth(truth) => truth.to_string(),
+            Given::Text(label) | Given::Label(label) => format!("\"{label}\""),
+            Given::Tuple(parts) => format!("({})", listed(parts.len(), &|place| parts[place].shown())),
+            Given::Handful(dice) => format!("{{{}}}", listed(dice.len(), &|place| dice[place].shown())),
+            Given::Range(first, last) => format!("{{{first}..{last}}}"),
+            Given::Die(faces) => {
+                format!(
+                    "{{{}}}",
+                    listed(faces.len(), &|place| format!("{}: {}", faces[place].0.shown(), faces[place].1))
+                )
+            }
+        }
+    }
+
     /// For the name at `span`.
     pub(super) fn expr(&self, span: Span) -> Expr {
         let part = |part: &Given| deep(|| part.expr(span));
@@ -57,6 +83,11 @@ impl Given {
             Given::Tuple(parts) => ExprKind::Tuple(parts.iter().map(part).collect()),
             Given::Handful(dice) => {
                 ExprKind::Members(dice.iter().map(|die| Entry::single(part(die))).collect(), Vec::new())
+            }
+            Given::Range(first, last) => {
+                let range =
+                    Entry { last: Some(Expr::number(*last, span)), ..Entry::single(Expr::number(*first, span)) };
+                ExprKind::Members(vec![range], Vec::new())
             }
             Given::Die(faces) => {
                 let face = |(face, weight): &(Given, Fraction)| Entry {

@@ -11,6 +11,42 @@ impl Habits {
     }
 }
 
+/// Words before a bracket, each with the function that it can be swapped for.
+pub const FUNCTIONS: Habits = Habits(&[
+    ("average avg expected expectation E ev", "mean"),
+    ("variance", "var"),
+    ("std stdev stddev", "sd"),
+    ("covariance", "cov"),
+    ("correlation cor", "corr"),
+    ("comb ncr binom", "binomial"),
+    ("fact", "factorial"),
+    ("prod", "product"),
+    ("prob probability Pr", "P"),
+    ("len length", "size"),
+    ("total", "sum"),
+    ("maximum", "max"),
+    ("minimum", "min"),
+    ("absolute", "abs"),
+    ("clip", "clamp"),
+    ("ceiling roundup", "ceil"),
+]);
+
+/// Signs and words after a value, each with the one that it can be swapped for.
+pub const SIGNS: Habits = Habits(&[
+    ("&& &", "and"),
+    ("||", "or"),
+    ("=>", ">="),
+    ("=<", "<="),
+    ("<>", "!="),
+    ("is equals", "=="),
+    ("elif elseif", "else if"),
+    ("where when", "given"),
+    ("plus", "+"),
+    ("minus", "-"),
+    ("mod", "%"),
+    ("named", "as"),
+]);
+
 pub const IF: &str = "write `if C then A else B`";
 pub const DEFINITION: &str = "name one roll with `let x = d6`, or a recipe with `def f(a) = a + d6`";
 const ADVANTAGE: &str = "advantage is `2d20kh1`, and disadvantage `2d20kl1`";
@@ -29,30 +65,14 @@ const XOR: &str = "for exactly one of the two, write `(A) != (B)`";
 
 /// Before a bracket.
 pub const CALLS: Habits = Habits(&[
-    ("average avg expected expectation E ev", "did you mean `mean`?"),
-    ("variance", "did you mean `var`?"),
-    ("std stdev stddev", "did you mean `sd`?"),
-    ("covariance", "did you mean `cov`?"),
-    ("correlation cor", "did you mean `corr`?"),
     ("quartile percentile", "`quantile(3d6, 0.9)` is the 90th percentile"),
     ("mode", "there is no such statistic: read it from the table of the roll"),
-    ("comb ncr binom", "did you mean `binomial`?"),
-    ("fact", "did you mean `factorial`?"),
-    ("prod", "did you mean `product`?"),
     ("combinations", "`subsets(h, 2)` is each different pair from h, in a comprehension"),
     ("map", "write a comprehension: `{x // 2 for x in 4d10}`"),
     ("switch case", "`match(d6, 1 -> 0, >= 5 -> 2, else -> 1)` takes the first arm that fits"),
-    ("prob probability Pr", "did you mean `P`?"),
-    ("len length", "did you mean `size`?"),
-    ("total", "did you mean `sum`?"),
-    ("maximum", "did you mean `max`?"),
-    ("minimum", "did you mean `min`?"),
-    ("absolute", "did you mean `abs`?"),
-    ("ceiling roundup", "`ceil` rounds up"),
     ("int trunc rounddown", "`floor` rounds down"),
     ("pow power", "a power is written `2 ^ 3`"),
     ("mod", "the remainder is `%`"),
-    ("clip", "did you mean `clamp`?"),
     ("countif", "write the test without quotes: `count(5d6, > 4)`"),
     ("sumif filter", "`keep(5d6, > 4)` is the dice that pass a test, and stands for their total"),
     ("contains", "count the dice that pass a test, as in `count(5d6, 6) > 0`"),
@@ -89,31 +109,23 @@ pub const VALUES: Habits = Habits(&[
 
 /// After a value.
 pub const OPERATORS: Habits = Habits(&[
-    ("&& &", "write `and`"),
-    ("||", "write `or`"),
     ("|", "write `or`, or `given` for a condition"),
     ("xor", XOR),
     ("!", "an explosion touches its dice, as in `d6!`; a factorial is `factorial(5)`"),
     ("?", IF),
     ("if", "write `if C then A else B`, or `given` for a condition"),
-    ("elif elseif", "write `else if`"),
-    ("where when", "write `given` for a condition"),
     ("@", "AnyDice's `2@3d6` is `nth(3d6, 2)`, and icepool's `3 @ d6` is `repeat(3, d6)`"),
-    ("=> =< <> ~", "the comparisons are `>=`, `<=` and `!=`"),
+    ("~", "the comparisons are `>=`, `<=` and `!=`"),
     ("=", "`==` compares; a definition starts with `let` or `def`"),
-    ("is equals", "`==` compares"),
     ("vs least most", "compare with `>=` or `<=`"),
-    ("plus minus", "write `+` or `-`"),
     ("x times", "`*` multiplies one roll, and `repeat(6, E)` makes six separate rolls of E"),
     ("div", "`/` divides exactly, and `//` rounds down"),
-    ("mod", "the remainder is `%`"),
-    ("..", "a range stands in braces: `{1..6}`"),
+    ("..", "a range is several numbers: to try each in turn, write `n` here, and end the query with `for n in 1..6`"),
     ("d", "dice are written without spaces, as in `3d6` or `(n)d(s)`"),
     ("adv advantage dis disadvantage", ADVANTAGE),
     ("keep drop best worst highest lowest", KEEP),
     ("explode explodes exploding", EXPLODE),
     ("reroll rerolling", REROLL),
-    ("named", "label a query with `as \"...\"`"),
     ("until", UNTIL),
     ("given", "`given` ends a query, or the argument of a statistic such as `mean`"),
     ("for", "a `for` ends a whole query, or has brackets to itself: `{x + 1 for x in 3d6}`"),

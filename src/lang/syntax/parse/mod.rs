@@ -22,6 +22,7 @@ mod call;
 mod comprehension;
 mod cursor;
 mod dice;
+mod expansion;
 mod expression;
 mod given;
 mod habits;
@@ -32,14 +33,15 @@ mod modifier;
 mod names;
 mod operand;
 mod shorthand;
-
-use std::ops::Range;
+mod sweeps;
 
 pub use self::blank::Blank;
-use self::cursor::{Cursor, Pasted};
+use self::cursor::{Cursor, Pasted, Piece};
 pub use self::given::{Given, Values};
 use self::message::Message;
-use self::names::Names;
+pub use self::message::enclosed_length;
+use self::names::{Named, Names};
+use self::sweeps::Sweeps;
 use super::tree::{Binding, Entry, Expr, ExprKind, Query, Sweep, Tree, VariableKind};
 use super::{Dialect, Note, quote};
 use crate::error::{Error, Result, Span};
@@ -63,6 +65,8 @@ struct Parser<'a> {
     dialect: Dialect,
     tree: Tree,
     names: Names,
+    sweeps: Sweeps,
+    is_in_query: bool,
     notes: Vec<Note>,
     statements: Vec<Statement>,
     blanks: Vec<Blank>,
@@ -81,31 +85,46 @@ pub struct Parsed {
     pub tree: Result<Tree>,
     pub notes: Vec<Note>,
     pub blanks: Vec<Blank>,
+    /// The names that its definitions leave to a `for`.
+    pub open: Vec<String>,
     pub is_message: bool,
 }
 
-/// As a program, or if it is none, as a message in the dialect's chat.
-pub fn parse(source: &str, dialect: Dialect, values: Values) -> Parsed {
-    let pasted = Pasted { dialect, values, is_prose: false };
-    let program = read(source, 0..source.len(), pasted, None);
-    let Some(message) = program.tree.is_err().then(|| Message::find(source, dialect)).flatten() else { return program };
-    let rolls = read(source, 0..0, pasted, Some(&message));
+/// As a program, or if it is none, as a message in the dialect's chat. Definitions may leave the names in `open` to a
+/// `for`, as they may those that the text sweeps.
+pub fn parse(source: &str, dialect: Dialect, values: Values, open: &[String]) -> Parsed {
+    let pasted = Pasted { dialect, values, swept: open, is_prose: false };
+    let program = read(source, pasted, None);
+    let may_be_message = program.tree.is_err() || Message::has_edge(source, dialect);
+    let Some(message) = may_be_message.then(|| Message::find(source, pasted)).flatten() else { return program };
+    let rolls = read(source, pasted, Some(&message));
     if rolls.tree.is_ok() || message.is_marked { rolls } else { program }
 }
 
-fn read(source: &str, part: Range<usize>, pasted: Pasted, message: Option<&Message>) -> Parsed {
+fn read(source: &str, pasted: Pasted, message: Option<&Message>) -> Parsed {
     let is_message = message.is_some();
-    let mut parser = match Cursor::over(source, part, pasted) {
+    let whole = Piece::Written(0..if is_message { 0 } else { source.len() });
+    let mut parser = match Cursor::over(source, &[whole], pasted) {
         Ok(cursor) => Parser::at(cursor),
-        Err(error) => return Parsed { tree: Err(error), notes: Vec::new(), blanks: Vec::new(), is_message },
+        Err(error) => {
+            return Parsed { tree: Err(error), notes: Vec::new(), blanks: Vec::new(), open: Vec::new(), is_message };
+        }
     };
-    let end = match message {
+    let mut end = match message {
         Some(message) => parser.message(message),
         None => parser.program(),
     };
+    // A `for` comes after the definitions that use its name, so these are read again once it is known.
+    let may_be_used = |name: &&String| parser.fault.is_some() || pasted.value(name).is_some();
+    let new = parser.sweeps.swept_names().filter(may_be_used).filter(|name| !pasted.swept.contains(name));
+    let new = Vec::from_iter(new.cloned());
+    if end.is_ok() && !new.is_empty() {
+        return read(source, Pasted { swept: &[pasted.swept, &new].concat(), ..pasted }, None);
+    }
+    end = end.and(parser.fault.take().map_or(Ok(()), Err)).and_then(|()| parser.follow_sweeps());
     parser.take_blanks(usize::MAX);
-    let Parser { tree, notes, blanks, fault, .. } = parser;
-    Parsed { tree: end.and(fault.map_or(Ok(tree), Err)), notes, blanks, is_message }
+    let Parser { tree, notes, blanks, sweeps, .. } = parser;
+    Parsed { tree: end.map(|()| tree), notes, blanks, open: sweeps.open.into_keys().collect(), is_message }
 }
 
 /// The statements of a text, whether or not its names are known.
@@ -122,7 +141,12 @@ pub fn is_unfinished(source: &str, dialect: Dialect) -> bool {
 
 impl<'a> Parser<'a> {
     fn new(source: &'a str, dialect: Dialect) -> Result<Parser<'a>> {
-        Cursor::over(source, 0..source.len(), Pasted { dialect, values: &[], is_prose: false }).map(Parser::at)
+        Cursor::over(
+            source,
+            &[Piece::Written(0..source.len())],
+            Pasted { dialect, values: &[], swept: &[], is_prose: false },
+        )
+        .map(Parser::at)
     }
 
     fn at(cursor: Cursor<'a>) -> Parser<'a> {
@@ -133,6 +157,8 @@ impl<'a> Parser<'a> {
             brackets_end: 0,
             tree: Tree::default(),
             names: Names::default(),
+            sweeps: Sweeps::default(),
+            is_in_query: false,
             notes: Vec::new(),
             statements: Vec::new(),
             fault: None,
@@ -145,10 +171,7 @@ impl<'a> Parser<'a> {
     /// Takes over what the cursor has found. Blanks from `end` on are in a remark, and need no values.
     fn take_blanks(&mut self, end: usize) {
         for (_, blank) in std::mem::take(&mut self.cursor.blanks).into_iter().filter(|(place, _)| *place < end) {
-            if self.blanks.iter().take(1000).all(|other| other.name() != blank.name()) {
-                self.notes.extend(blank.note());
-                self.blanks.push(blank);
-            }
+            self.take_blank(blank);
         }
         for span in std::mem::take(&mut self.cursor.macros) {
             let text = self.quote(span);
@@ -156,6 +179,14 @@ impl<'a> Parser<'a> {
                 format!("`{text}` is a comment here, but calls a macro in Roll20: paste that macro's text"),
                 span,
             );
+        }
+    }
+
+    fn take_blank(&mut self, blank: Blank) {
+        self.tree.settings.extend(blank.setting());
+        if self.blanks.iter().take(1000).all(|other| other.name() != blank.name()) {
+            self.notes.extend(blank.note());
+            self.blanks.push(blank);
         }
     }
 
@@ -195,7 +226,9 @@ impl<'a> Parser<'a> {
             Ok(symbols)
         } else {
             self.cursor.at += self.chat_command().unwrap_or(0);
+            self.is_in_query = true;
             self.query()?;
+            self.is_in_query = false;
             Ok(Vec::new())
         }
     }
@@ -214,7 +247,7 @@ impl<'a> Parser<'a> {
     fn binding(&mut self, kind: VariableKind) -> Result<(Binding, Vec<String>)> {
         let pattern = self.pattern()?;
         self.expect("=")?;
-        let roll = self.expression()?;
+        let roll = self.value_or_range()?;
         let variable = self.declare_pattern(&pattern, kind);
         let until = self.after("until")?;
         if until.is_some() && pattern.is_tuple {
@@ -237,7 +270,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.expect("=")?;
-        self.tree.recipes[recipe].body = self.expression()?;
+        self.tree.recipes[recipe].body = self.value_or_range()?;
         self.tree.recipes[recipe].parameters = parameters;
         self.names.leave(scope);
         Ok(name)
@@ -256,9 +289,14 @@ impl<'a> Parser<'a> {
 
         let (span, scope, mut sweeps) = (self.cursor.since(start), self.names.scope(), Vec::new());
         let mut label = self.query_label()?;
+        let mut swept = Vec::new();
         while self.keyword("for") || (!sweeps.is_empty() && self.cursor.eat(",")) {
-            sweeps.push(self.sweep()?);
+            let (sweep, names) = self.sweep()?;
+            sweeps.push(sweep);
+            swept.push(names);
         }
+        self.sweeps.add_query(swept);
+        let statement = self.cursor.since(start);
         if label.is_none() {
             label = self.query_label()?;
         }
@@ -266,7 +304,7 @@ impl<'a> Parser<'a> {
         let (subject, given) = (self.expression()?, self.after("given")?);
         self.cursor.at = end;
         self.names.leave(scope);
-        self.tree.queries.push(Query { subject, given, label, sweeps, span });
+        self.tree.queries.push(Query { given, label, sweeps, statement, ..Query::new(subject, span) });
         Ok(())
     }
 
@@ -278,7 +316,8 @@ impl<'a> Parser<'a> {
         self.cursor.label().map(Some).ok_or_else(|| self.expected("a label in quotes"))
     }
 
-    fn sweep(&mut self) -> Result<Sweep> {
+    /// With the names that it brings in.
+    fn sweep(&mut self) -> Result<(Sweep, Vec<(String, Named)>)> {
         let pattern = self.pattern()?;
         if !self.keyword("in") {
             return Err(self.expected("`in`"));
@@ -296,7 +335,9 @@ impl<'a> Parser<'a> {
                 Error::bad_input(format!("`{}` has no values to take", self.quote(pattern.span))).at(pattern.span)
             );
         }
-        Ok(Sweep { variable: self.declare_pattern(&pattern, VariableKind::Sweep), values })
+        let variable = self.declare_pattern(&pattern, VariableKind::Sweep);
+        let names = pattern.names.into_iter().map(|(name, _, parts)| (name, Named { variable, parts }));
+        Ok((Sweep { variable, values }, names.collect()))
     }
 
     /// The expression after `keyword`, if that comes next.

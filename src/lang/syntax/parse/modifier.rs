@@ -8,7 +8,7 @@ use crate::exact::Fraction;
 use crate::lang::syntax::Dialect;
 use crate::lang::syntax::dialect::Meaning;
 use crate::lang::syntax::tree::{Comparison, Explosion, Expr, Modifier, ModifierKind, Test};
-use crate::remedy::{Advice, Remedy};
+use crate::remedy::{Advice, Remedy, Replacement};
 
 const TESTS: [(&str, Comparison); 5] = [
     ("<=", Comparison::AtMost),
@@ -139,7 +139,9 @@ impl Parser<'_> {
         let span = self.cursor.ahead(2 + amount_length(&rest[2..]));
         let face = self.quote(Span::new(self.cursor.ahead(2).end, span.end));
         let explosion = if face.starts_with('-') { format!("!({face})") } else { format!("!{face}") };
-        self.note(format!("`!={face}` means \"not equal to {face}\"; `{explosion}` explodes on {face}"), span);
+        let explosion = Replacement::new(span, explosion);
+        let note = format!("`!={face}` means \"not equal to {face}\"; {explosion} explodes on {face}");
+        self.note(Advice::offering(note, [explosion]), span);
     }
 
     /// `foreign` is what the text here means in another dialect.
@@ -150,8 +152,12 @@ impl Parser<'_> {
         match (self.dialect, foreign) {
             (Dialect::Default | Dialect::Avrae, Some(("r", _))) => error(
                 format!("`{text}` rerolls once in Foundry, but again and again in Roll20"),
-                Remedy::Dialect(None)
-                    .advise("write `ro` to reroll once or `rr` to reroll until it no longer matches, or name the {}"),
+                Advice::offering(
+                    Remedy::Dialect(None).advise(
+                        "write `ro` to reroll once or `rr` to reroll until it no longer matches, or name the {}",
+                    ),
+                    ["ro", "rr"].map(|reroll| Replacement::new(span, reroll)),
+                ),
             ),
             (Dialect::Default, Some(("cf", _))) => error(
                 format!("`{text}` counts in Foundry, but only highlights in Roll20"),
@@ -165,7 +171,7 @@ impl Parser<'_> {
                 format!("{home} has no modifier `{text}`"),
                 match self.dialect.spelling(meaning) {
                     _ if name == "x" => "write `*` to multiply, or that tool's own sign to explode".into(),
-                    Some(own) => format!("{home} writes it `{own}`").into(),
+                    Some(own) => Replacement::new(span, own).advise(&format!("{home} writes it")),
                     None => Remedy::Dialect(None).advise("leave out {} to use it"),
                 },
             ),
@@ -240,7 +246,9 @@ impl Parser<'_> {
                 let face = self.quote(face.span);
                 let reading = format!("`{sign}{face}` leaves out {face} itself");
                 let note = format!("{reading}; Roll20 includes it: write `{sign}={face}` or use {{}}");
-                self.note(Remedy::Dialect(Some("roll20")).advise(&note), self.cursor.since(start));
+                let (note, span) = (Remedy::Dialect(Some("roll20")).advise(&note), self.cursor.since(start));
+                let included = Replacement::new(self.cursor.between(start, start + 1), format!("{sign}="));
+                self.note(Advice::offering(note, [included]), span);
             }
         }
         Ok(Some(Test::Compare(comparison, face)))
@@ -314,7 +322,9 @@ impl Parser<'_> {
             }
             if sign != "=" {
                 let other = format!("with spaces, `{name} {sign} {face}` compares the total");
-                self.note(format!("`{name}{sign}{face}` explodes on every face {sign} {face}; {other}"), span);
+                let note = format!("`{name}{sign}{face}` explodes on every face {sign} {face}; {other}");
+                let spaced = Replacement::new(self.cursor.between(before, before + sign.len()), format!(" {sign} "));
+                self.note(Advice::offering(note, [spaced]), span);
             }
         }
         Ok(vec![test])

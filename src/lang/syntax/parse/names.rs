@@ -14,13 +14,23 @@ pub const RESERVED: [&str; 16] = [
 ];
 
 /// What a name stands for: a variable, or a part of a part of one.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Named {
     pub variable: VariableId,
     pub parts: Vec<Function>,
 }
 
 impl Named {
+    /// What `expr` names, if it is a name.
+    pub fn of(mut expr: &Expr) -> Option<Named> {
+        let mut parts = Vec::new();
+        while let ExprKind::Function(part @ Function::Part { .. }, tuple) = &expr.kind {
+            parts.insert(0, *part);
+            expr = &tuple[0];
+        }
+        Some(Named { variable: expr.variable()?, parts })
+    }
+
     pub fn expr(&self, span: Span) -> Expr {
         let whole = Expr::new(ExprKind::Variable(self.variable), span);
         self.parts.iter().fold(whole, |tuple, &part| Expr::call(part, vec![tuple], span))
@@ -98,7 +108,7 @@ impl Parser<'_> {
         let recipes = &mut self.tree.recipes;
         *self.names.recipes.entry(name.clone()).or_insert_with(|| {
             let span = Span::default();
-            recipes.push(Recipe { name, parameters: Vec::new(), body: Expr::number(0, span), span });
+            recipes.push(Recipe { name, parameters: Vec::new(), body: Expr::number(0, span), swept: Vec::new(), span });
             recipes.len() - 1
         })
     }
@@ -181,6 +191,9 @@ impl Parser<'_> {
     fn bring_in(&mut self, name: &str, named: Named, span: Span) {
         use VariableKind::*;
         let kind = self.tree.variables[named.variable].kind;
+        if matches!(kind, Global | Symbol) {
+            self.sweeps.define(name, named.clone());
+        }
         let hidden = self.names.variables.insert(name.into(), named);
         self.names.declared.push((name.into(), hidden.clone()));
 

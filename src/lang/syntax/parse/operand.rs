@@ -7,12 +7,37 @@ use super::habits::IF;
 use super::names::RESERVED;
 use crate::error::{Error, Result};
 use crate::exact::Fraction;
-use crate::lang::syntax::Dialect;
 use crate::lang::syntax::tree::{Binding, Entry, Expr, ExprKind, VariableKind};
+use crate::lang::syntax::{Dialect, text};
 use crate::stack::deep;
 
 const DEEPEST: usize = if cfg!(target_family = "wasm") { 100 } else { 1000 };
 const LONGEST_NUMBER: usize = 100_000;
+
+/// The `e-5` that `text` starts with, or nothing.
+fn exponent(text: &str) -> &str {
+    let Some(signed) = text.strip_prefix(['e', 'E']) else { return "" };
+    let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed);
+    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    if rest.len() < digits.len() { &text[..text.len() - rest.len()] } else { "" }
+}
+
+/// Whether `text`, which follows a number, starts with a `%` that is no remainder because no value follows it.
+fn is_percent(text: &str) -> bool {
+    let Some(after) = text.trim_start_matches(' ').strip_prefix('%') else { return false };
+    let (touches, next) = (text.starts_with('%'), after.trim_start());
+    let word = next.split(|c| !is_word(c)).next().unwrap_or_default();
+    if let Some(negated) = next.strip_prefix('-').filter(|negated| !negated.starts_with('>')) {
+        // `7 % -2` and `7%-2` are remainders, and `65% - 10` and `65%-10%` differences.
+        let other = negated.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        return negated.starts_with(' ') || other.starts_with('%') || (touches && after.starts_with(' '));
+    }
+    (touches && after.trim_start_matches(' ').starts_with('\n'))
+        || next.is_empty()
+        || next.starts_with(|c| ")]},;:+-*/^<>=!".contains(c))
+        || next.starts_with("..")
+        || (RESERVED.contains(&word) && !["if", "not", "true", "false"].contains(&word))
+}
 
 impl Parser<'_> {
     pub(super) fn operand(&mut self) -> Result<Expr> {
@@ -50,12 +75,18 @@ impl Parser<'_> {
             operand = self.dice(operand, start)?;
         }
         // Only dice, numbers and what holds them take tags: `h[1]` would look like indexing.
-        if !matches!(operand.kind, ExprKind::Variable(_) | ExprKind::Call(..) | ExprKind::Function(..))
-            || self.dialect.is_chat()
-        {
+        let is_given = self.cursor.pasted.value(text(self.cursor.source, operand.span)).is_some();
+        let is_name = matches!(operand.kind, ExprKind::Variable(_) | ExprKind::Call(..) | ExprKind::Function(..));
+        let is_index = matches!(operand.kind, ExprKind::Members(..) | ExprKind::Tuple(_)) && self.is_index_here();
+        if !is_given && (self.dialect.is_chat() || !(is_name || is_index)) {
             self.skip_tags();
         }
         Ok(operand)
+    }
+
+    fn is_index_here(&self) -> bool {
+        self.cursor.rest().starts_with("[]")
+            && self.quote(self.cursor.ahead(2)).trim_matches(['[', ']']).parse::<i64>().is_ok()
     }
 
     fn skip_tags(&mut self) {
@@ -140,12 +171,10 @@ impl Parser<'_> {
             text = format!("{text}.{}", self.cursor.digits());
             self.cursor.at = start + text.len();
         }
+        text += exponent(self.cursor.rest());
+        self.cursor.at = start + text.len();
         let number = self.literal(&text, start)?;
-        // Anywhere else, `%` is the remainder.
-        let after_percent = self.cursor.rest().trim_start_matches(' ').strip_prefix('%').map(str::trim_start);
-        if after_percent.is_some_and(|rest| {
-            rest.is_empty() || rest.starts_with([')', '}', ',', ';', ':']) || rest.starts_with("->")
-        }) {
+        if is_percent(self.cursor.rest()) {
             self.cursor.eat("%");
             return self.literal(&format!("{text}%"), start);
         }
@@ -162,7 +191,8 @@ impl Parser<'_> {
             return Err(Error::limit(format!("this number has more than {LONGEST_NUMBER} digits")).at(span));
         }
         let small = text.parse::<i64>().map(Fraction::from);
-        Ok(Expr::number(small.or_else(|_| text.parse::<Fraction>())?, span))
+        let too_far = |_| Error::limit(format!("the exponent of this number is past {}", i16::MAX)).at(span);
+        Ok(Expr::number(small.or_else(|_| text.parse::<Fraction>()).map_err(too_far)?, span))
     }
 
     pub(super) fn brackets(&mut self) -> Result<Expr> {
@@ -210,7 +240,7 @@ impl Parser<'_> {
             |parser: &Self| parser.dialect == Dialect::Avrae && parser.cursor.rest().trim_start().starts_with(')');
         let mut parts = Vec::new();
         while (parts.is_empty() || self.cursor.eat(",")) && !is_closed(self) {
-            parts.push(self.expression()?);
+            parts.push(self.value_or_range()?);
         }
         let span = self.cursor.since(start);
         let is_one = parts.len() == 1 && !self.cursor.passed().ends_with(',');
@@ -248,7 +278,7 @@ impl Parser<'_> {
     pub(super) fn entry(&mut self) -> Result<Entry> {
         let value = self.expression()?;
         let last = self.cursor.eat("..").then(|| self.expression()).transpose()?;
-        let weight = self.cursor.eat(":").then(|| self.expression()).transpose()?;
+        let weight = self.cursor.eat(":").then(|| self.value_or_range()).transpose()?;
         Ok(Entry { value, last, weight })
     }
 }

@@ -99,12 +99,7 @@ impl Parser<'_> {
         if self.keyword("else") || self.keyword("_") {
             return Ok(None);
         }
-        let mut test = self.argument()?.into_test();
-        if let (Test::Compare(Comparison::Equal, _), true) = (&test, self.comes_next("..")) {
-            self.cursor.at = start;
-            test = Test::Compare(Comparison::In, self.sum_or_range()?);
-        }
-        let kind = match test {
+        let kind = match self.argument()?.into_test() {
             Test::Compare(Comparison::Equal, value) if matches!(value.kind, ExprKind::Compare(..)) => {
                 let message = format!("`{}` is one yes or no, not a test of the value", self.quote(value.span));
                 return Err(Error::bad_input(message).with_help(EXAMPLE).at(value.span));
