@@ -141,6 +141,12 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "report")]
+    pub(crate) fn moved_to(mut self, span: Span) -> Error {
+        self.0.span = Some(span);
+        self
+    }
+
     pub(crate) fn because(mut self, cause: Cause) -> Error {
         self.0.cause = Some(cause);
         self

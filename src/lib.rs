@@ -50,6 +50,8 @@ pub use lang::answer::{Answer, Distribution, EnclosedDistribution, Enclosure, Ou
 pub use lang::program::Program;
 pub use lang::session::Session;
 pub use lang::syntax::{Blank, BuiltIn, Dialect, Given, Note};
+#[cfg(feature = "report")]
+pub use puzzles::{Attributes, NetworkReader, Repeats};
 pub use puzzles::{Cast, Component, Contest, Evens, Network, Occupancy, Office, Percolation, Start};
 pub use remedy::{Advice, Remedy, Replacement};
 pub use simulate::{Estimate, Roll, Simulation, Throw, Thrown, Trials, Walk};

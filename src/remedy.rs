@@ -46,6 +46,22 @@ pub enum Remedy {
     Guess,
     /// Give the blank with this name in a macro a value.
     Fill(String),
+    /// Name the columns of a link's two ends.
+    Ends,
+    /// Name the column with the chance that a link works.
+    Works,
+    /// Name the one with the chance that it fails.
+    Fails,
+    /// Take no links' chances from the file.
+    NoChances,
+    /// Name the attribute with the chance that a node works.
+    NodeWorks,
+    /// Take no nodes' chances from the file.
+    NoNodeChances,
+    /// Take what a network's file seems to list twice as one.
+    MergeRepeats,
+    /// Take it as two.
+    KeepRepeats,
 }
 
 impl Remedy {
@@ -76,6 +92,14 @@ impl fmt::Display for Remedy {
             Remedy::Plot => f.write_str("`Report::plot`"),
             Remedy::AllRows => f.write_str("`Options::all`"),
             Remedy::AllFractions => f.write_str("`Options::exact`"),
+            Remedy::Ends => f.write_str("`NetworkReader::ends`"),
+            Remedy::Works => f.write_str("`NetworkReader::works`"),
+            Remedy::Fails => f.write_str("`NetworkReader::fails`"),
+            Remedy::NoChances => f.write_str("`none` as `NetworkReader::works`"),
+            Remedy::NodeWorks => f.write_str("`NetworkReader::node_works`"),
+            Remedy::NoNodeChances => f.write_str("`none` as `NetworkReader::node_works`"),
+            Remedy::MergeRepeats => f.write_str("`Repeats::Merge`"),
+            Remedy::KeepRepeats => f.write_str("`Repeats::Keep`"),
         }
     }
 }

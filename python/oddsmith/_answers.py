@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import namedtuple
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from types import MappingProxyType
 
 from ._errors import BadInput, NoAnswer, NotExact
@@ -23,8 +24,47 @@ else:
     Any = object
 
 
-class Estimate(namedtuple("Estimate", "value low high trials")):
+class _Record:
+    """Named numbers that cannot be changed. It is no tuple, or NumPy would average its fields and `* 2` repeat them."""
+
+    __slots__: tuple[str, ...] = ()
+
+    # Pickles pass the fields to this.
+    def __new__(cls, *fields: object, **named: object) -> Any:
+        record, given = super().__new__(cls), dict(zip(cls.__slots__, fields, strict=False)) | named
+        if given.keys() != set(cls.__slots__) or len(fields) + len(named) != len(given):
+            raise TypeError(f"{cls.__name__} takes {', '.join(cls.__slots__)}")
+        for name, field in given.items():
+            object.__setattr__(record, name, field)
+        return record
+
+    def _fields(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__slots__)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), self._fields()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"an {type(self).__name__} cannot be changed")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._fields() == other._fields()
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+
+class Estimate(_Record):
     """An approximate value from random trials, with the ends of its 95% interval."""
+
+    __slots__ = ("value", "low", "high", "trials")  # noqa: RUF023 (the order is that of the arguments)
+    value: float
+    low: float
+    high: float
+    trials: int
+
+    def __repr__(self) -> str:
+        return f"Estimate(value={self.value!r}, low={self.low!r}, high={self.high!r}, trials={self.trials!r})"
 
     def __float__(self) -> float:
         return float(self.value)
@@ -34,8 +74,12 @@ class Estimate(namedtuple("Estimate", "value low high trials")):
         return bool(self.low <= exact <= self.high)
 
 
-class Enclosure(namedtuple("Enclosure", "low high")):
+class Enclosure(_Record):
     """A number that is proved to lie between two fractions."""
+
+    __slots__ = ("low", "high")  # noqa: RUF023 (the order is that of the arguments)
+    low: Fraction
+    high: Fraction
 
     def __float__(self) -> float:
         return float((self.low + self.high) / 2)
@@ -55,6 +99,9 @@ def _rounded(decimal: str) -> Enclosure:
 
 class Tail(namedtuple("Tail", "start chance")):
     """All the outcomes from `start` on, away from the others, and their chance together."""
+
+    def __repr__(self) -> str:
+        return f"Tail(start={_short(self.start)}, chance={_short(self.chance)})"
 
 
 class Formula(Shown):
@@ -126,11 +173,15 @@ def _records(answer: object, keys: dict[str, object]) -> list[dict[str, object]]
     return [keys | {"value": _as_float(answer), "exact": answer}]
 
 
+def _short(value: object, write: Callable[[object], str] = repr) -> str:
+    """Python refuses to write a whole number of over 4,300 digits, and nobody would read it."""
+    if isinstance(value, int | Fraction) and value.numerator.bit_length() + value.denominator.bit_length() > 1000:
+        return f"about {Decimal(value.numerator) / value.denominator:.6g}"
+    return repr(value) if isinstance(value, Charted) else write(value)
+
+
 def _brief(name: str, items: Mapping[Any, Any], more: str = "") -> str:
-    shown = [
-        f"{key!r}: {value!r}" if isinstance(value, Charted) else f"{key!r}: {value}"
-        for key, value in list(items.items())[:12]
-    ]
+    shown = [f"{_short(key)}: {_short(value, str)}" for key, value in islice(items.items(), 12)]
     return f"<{name} {{{', '.join(shown + ['...'] * (len(items) > 12))}}}{more}>"
 
 
@@ -278,7 +329,7 @@ class Answers(Charted, Sequence[Any]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        return f"<Answers {list(self._answers)!r}>"
+        return f"<Answers [{', '.join(map(_short, self._answers))}]>"
 
     def _records(self) -> list[dict[str, object]]:
         return [row for name, answer in zip(self.names, self, strict=True) for row in _records(answer, {"query": name})]

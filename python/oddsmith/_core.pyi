@@ -18,6 +18,7 @@ __all__ = [
     "office",
     "percolation",
     "program",
+    "usual_memory",
     "zombie",
 ]
 
@@ -55,10 +56,11 @@ def percolation(
     size: tuple[int, int], lattice: str, bond: bool, wrap: bool, corners: bool, measuring: tuple[str, list[Fraction]]
 ) -> Subject: ...
 def network(
-    links: str | tuple[list[str], list[tuple[str, str, Fraction | None]]],
+    links: str | tuple[list[str | tuple[str, dict[str, str]]], list[tuple[str, str, object]]],
     between: list[str],
     failing: dict[str, Fraction],
     measuring: tuple[str, list[Fraction]],
+    options: dict[str, object] | None = None,
 ) -> Subject: ...
 def zombie(text: str) -> Subject: ...
 def evens(sides: list[int] | None) -> Subject: ...
@@ -69,5 +71,6 @@ def answer(
     cache: Cache | None,
     entries: tuple[list[tuple[int, list[list[int]]]], tuple[int, int, int] | None] | None,
 ) -> Report | tuple[int, int] | list[int]: ...
+def usual_memory() -> int: ...
 def decode(bytes: bytes) -> str: ...
 def main(words: Sequence[str]) -> None: ...

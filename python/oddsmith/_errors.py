@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 
 class Error(Exception):
     """Whatever oddsmith refuses.
 
-    `help` is a way out. Where the cause lies in a text, `source[slice(*span)]` is that part of it.
+    `help` is a way out. Where the cause lies in a text, `source[slice(*span)]` is that part of it, and
+    `corrections` has the whole text rewritten for each thing that may have been meant.
     """
+
+    corrections: Sequence[str] = ()
 
     def __init__(
         self, message: str, help: str | None = None, source: str | None = None, span: tuple[int, int] | None = None

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections import namedtuple
 
 from . import _core
-from ._errors import Error, TimeLimit
-from ._values import size_in_bytes
+from ._errors import Error
+from ._values import Allowance, size_in_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
 
 
 PIECES = 8
+# A value with more members than this takes a noticeable time to read.
+LONG = 10_000
 LIMITS = {"timeout", "max_memory", "executor", "pieces"}
 
 Wishes = namedtuple(
@@ -42,6 +43,24 @@ class Job:
         subject: _core.Subject = getattr(_core, self.maker)(*self.arguments)
         return subject
 
+    def _has_long_value(self) -> bool:
+        values = self.arguments[2] if self.maker == "program" else None
+        return isinstance(values, dict) and any(
+            isinstance(value, list | dict | tuple) and len(value) > LONG for value in values.values()
+        )
+
+    def _subject_within(self, allowance: Allowance) -> _core.Subject:
+        """Reading a program cannot be stopped, so it is left behind on a thread of its own if it takes too long."""
+        from concurrent import futures
+
+        reader = futures.ThreadPoolExecutor(1)
+        try:
+            return reader.submit(self.subject).result(allowance.left())
+        except futures.TimeoutError:
+            raise allowance.passed() from None
+        finally:
+            reader.shutdown(wait=False)
+
     def run(
         self, limits: Limits, subject: _core.Subject | None = None, cache: _core.Cache | None = None
     ) -> _core.Report:
@@ -49,24 +68,24 @@ class Job:
             raise TypeError(f"there is no keyword argument {min(unknown)!r}")
         if (max_memory := limits.get("max_memory")) is not None:
             self.wishes = self.wishes._replace(max_memory=size_in_bytes(max_memory))
-        subject, timeout, executor = subject or self.subject(), limits.get("timeout"), limits.get("executor")
+        timeout, executor = limits.get("timeout"), limits.get("executor")
+        if subject is None and timeout is not None and self._has_long_value():
+            allowance = Allowance(timeout)
+            subject, timeout = self._subject_within(allowance), allowance.left()
+        subject = subject or self.subject()
         if executor is not None:
-            return self._lead(subject, timeout, executor, limits.get("pieces", PIECES))
+            return self._lead(subject, Allowance(timeout), executor, limits.get("pieces", PIECES))
         report = _core.answer(subject, self.wishes, timeout, cache, None)
         assert isinstance(report, _core.Report)
         return report
 
-    def _lead(self, subject: _core.Subject, timeout: float | None, executor: Executor, pieces: int) -> _core.Report:
+    def _lead(self, subject: _core.Subject, allowance: Allowance, executor: Executor, pieces: int) -> _core.Report:
         """Starts afresh with each work that has been done in pieces, until none is wanted."""
         import pickle
         from concurrent import futures
 
-        start, cache = time.monotonic(), _core.Cache()
+        left, cache = allowance.left, _core.Cache()
         done: list[tuple[int, list[list[int]]]] = []
-
-        def left() -> float | None:
-            return None if timeout is None else max(0, start + timeout - time.monotonic())
-
         while isinstance(wanted := _core.answer(subject, self.wishes, left(), cache, (done, None)), tuple):
             work, count = wanted[0], max(1, min(wanted[1], pieces))
             # As bytes, since Dask would look for tasks inside tuples and lists.
@@ -79,7 +98,7 @@ class Job:
             except (futures.TimeoutError, TimeoutError) as error:
                 if isinstance(error, Error) or left() != 0:
                     raise
-                raise TimeLimit(f"the time limit of {timeout} s has passed", "raise it with `timeout=`") from None
+                raise allowance.passed() from None
             finally:
                 for future in running:
                     future.cancel()

@@ -20,8 +20,6 @@ def load_ipython_extension(shell: Any) -> None:
 
         The Python variables that are named become values.
         """
-        import sys
-
         words, dialect = line.replace("--dialect=", "--dialect ").replace(",", " ").split(), "default"
         if "--dialect" in words[:-1]:
             place = words.index("--dialect")
@@ -35,8 +33,9 @@ def load_ipython_extension(shell: Any) -> None:
             session.define(values={name: shell.user_ns[name] for name in words})
             found = session.ask_all(cell)
         except Error as error:
-            print(f"error: {error}", file=sys.stderr)
-            return None
+            # IPython shows these lines in the place of a traceback through this package.
+            vars(error)["_render_traceback_"] = f"error: {error}".splitlines
+            raise
         if len(found) == 1 and isinstance(found[0], Formula):
             return found[0]
         return found or None

@@ -9,7 +9,7 @@ from ._answers import Answers, Sweep
 from ._errors import BadInput
 from ._job import LIMITS, Job, Wishes
 from ._reports import answers
-from ._values import plain
+from ._values import Allowance, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,10 +20,16 @@ if TYPE_CHECKING:
     from ._job import Limits
 
 TRIALS = 100_000
+SETTINGS = {"dialect", "approx", "guess", "explain", "digits"}
 
 
-def _plain_values(values: Mapping[str, object] | None, more: Mapping[str, object]) -> dict[str, object]:
-    return {name: plain(value) for name, value in {**(values or {}), **more}.items()}
+def _plain_values(values: Mapping[str, object] | None, more: Mapping[str, object], limits: Any) -> dict[str, object]:
+    """The time that this takes comes off the `timeout` in `limits`."""
+    allowance = Allowance(limits.get("timeout"), limits.get("max_memory"))
+    found = {name: plain(value, allowance) for name, value in {**(values or {}), **more}.items()}
+    if allowance.members and allowance.timeout is not None:
+        limits["timeout"] = allowance.left()
+    return found
 
 
 def _only(found: Answers) -> Any:
@@ -50,7 +56,7 @@ class Question:
     ) -> None:
         if misplaced := more.keys() & LIMITS:
             raise TypeError(f"give {min(misplaced)}= when the question is asked")
-        self.text, self.dialect, self.values = text, dialect, _plain_values(values, more)
+        self.text, self.dialect, self.values = text, dialect, _plain_values(values, more, {})
         self._wishes = Wishes(approx, guess, explain, digits)
 
     def __repr__(self) -> str:
@@ -107,14 +113,22 @@ def _limits(keywords: dict[str, Any]) -> Any:
     return {name: keywords.pop(name) for name in LIMITS if name in keywords}
 
 
+def _posed(kind: type[Question], text: str, keywords: dict[str, Any], usual: Any = None) -> tuple[Any, Any]:
+    """The question and its limits, which hold for the conversion of its values too."""
+    limits = {**(usual or {}), **_limits(keywords)}
+    question = kind(text, **{name: keywords.pop(name) for name in SETTINGS if name in keywords})
+    question.values = _plain_values(keywords.pop("values", None), keywords, limits)
+    return question, limits
+
+
 def ask(text: str, /, **values: Any) -> Any:
     """The exact answer to one query: a `Fraction`, `Distribution`, `Formula`, `Enclosure` or `Sweep`.
 
     >>> ask("mean(highest(hand, 2) + die)", hand=[1, 4, 5], die={0: 3, 10: 1})
     Fraction(23, 2)
 
-    Each keyword gives a value to a name or a symbol: a number, a string (a label), a tuple, a list (a handful), or a dict
-    of weights (a die, rolled afresh at each mention). These keywords are kept for other things:
+    Each keyword gives a value to a name or a symbol: a number, a string (a label), a tuple, a list (a handful), or a dict,
+    Counter or Series of weights (a die, rolled afresh at each mention; or a deck, if it is drawn from). These keywords are kept for other things:
 
     dialect     "roll20", "foundry", "avrae" or "anydice"
     approx      take proven bounds, where fractions would take long
@@ -126,26 +140,27 @@ def ask(text: str, /, **values: Any) -> Any:
     executor    runs the pieces of a simulation, a grid or a network; `pieces` is how many
     values      a mapping, for values whose names are among these, or are no identifiers
     """
-    limits = _limits(values)
-    return Question(text, **values).ask(**limits)
+    question, limits = _posed(Question, text, values)
+    return question.ask(**limits)
 
 
 def ask_all(text: str, /, **values: Any) -> Answers:
     """As `ask`, for any number of queries."""
-    limits = _limits(values)
-    return Question(text, **values).ask_all(**limits)
+    question, limits = _posed(Question, text, values)
+    found: Answers = question.ask_all(**limits)
+    return found
 
 
 def simulate(text: str, /, trials: int = TRIALS, seed: int = 0, **values: Any) -> Any:
     """As `ask`, with `Estimate`s from random trials. One seed gives the same on any machine."""
-    limits = _limits(values)
-    return Question(text, **values).simulate(trials, seed, **limits)
+    question, limits = _posed(Question, text, values)
+    return question.simulate(trials, seed, **limits)
 
 
 def roll(text: str, /, times: int | None = None, seed: int | None = None, **values: Any) -> Any:
     """The outcome of rolling one query, or a list of so many. Without a seed, each call differs."""
-    limits = _limits(values)
-    return Question(text, **values).roll(times, seed, **limits)
+    question, limits = _posed(Question, text, values)
+    return question.roll(times, seed, **limits)
 
 
 class _Line(Question):
@@ -159,7 +174,7 @@ class _Line(Question):
         values = self.session._values | self.values
         subject, source = self.session._enter(self.text, values, rolls)
         job = Job("program", (source, self.dialect, values, rolls), self._wishes._replace(trials=trials))
-        return answers(job, job.run(self.session._limits | limits, subject, self.session._cache))
+        return answers(job, job.run(limits, subject, self.session._cache))
 
 
 class Session:
@@ -176,7 +191,7 @@ class Session:
 
     def __init__(self, dialect: str = "default", **values: Any) -> None:
         self.dialect, self._limits = dialect, _limits(values)
-        self._values = _plain_values(values.pop("values", None), values)
+        self._values = _plain_values(values.pop("values", None), values, dict(self._limits))
         self._engine, self._cache = _core.Session(dialect), _core.Cache()
         self._lines: list[tuple[str, dict[str, object]]] = []
 
@@ -201,14 +216,15 @@ class Session:
         return entered
 
     def _line(self, text: str, keywords: dict[str, Any]) -> tuple[Question, Any]:
-        limits = _limits(keywords)
-        line = _Line(text, dialect=self.dialect, **keywords)
-        line.session = self
+        if "dialect" in keywords:
+            raise TypeError("a session keeps the dialect that it was made with")
+        line, limits = _posed(_Line, text, keywords, self._limits)
+        line.session, line.dialect = self, self.dialect
         return line, limits
 
     def define(self, text: str = "", /, values: Mapping[str, object] | None = None, **more: object) -> None:
         """Keeps these definitions and values."""
-        given = self._values | _plain_values(values, more)
+        given = self._values | _plain_values(values, more, dict(self._limits))
         self._enter(text, given, None)
         self._values = given
 

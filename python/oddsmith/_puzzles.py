@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from types import MappingProxyType
 
+from . import _links
 from ._answers import Enclosure, Polynomial, Sweep
 from ._errors import BadInput
 from ._job import Job, Wishes
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 Chances = Number | Iterable[Number] | None
 _TENTHS = [Fraction(tenth, 10) for tenth in range(11)]
-_CHANCE_KEYS = ("chance", "p", "probability", "reliability", "availability")
 
 
 def _answer(job: Job, limits: Limits, lone: tuple[str, ...] = ()) -> Any:
@@ -39,10 +40,17 @@ class _Reliability:
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and vars(self) == vars(other)
 
+    def _reading(self, has_p: bool) -> tuple[object, ...]:
+        """The maker's further arguments."""
+        return ()
+
     def _measure(self, name: str, p: Chances, limits: Limits, wishes: Wishes | None = None) -> Any:
+        if isinstance(p, Mapping):
+            raise TypeError("p is one chance or a list of them; a network's links take their own chances as `links`")
         is_many = isinstance(p, Iterable) and not isinstance(p, str)
         ps = [number(each) for each in p] if isinstance(p, Iterable) and is_many else [] if p is None else [number(p)]
-        job = Job(self._maker, (*self._arguments, (name, ps)), wishes or Wishes())
+        has_p = p is not _TENTHS and (p is not None or name != "importance")
+        job = Job(self._maker, (*self._arguments, (name, ps), *self._reading(has_p)), wishes or Wishes())
         return _answer(job, limits, () if is_many else ("p",))
 
     def chance(self, p: Chances = None, *, approx: bool = False, **limits: Unpack[Limits]) -> Any:
@@ -127,21 +135,28 @@ class Percolation(_Reliability):
         return threshold
 
 
-def _own_chance(data: Mapping[str, object], key: str | None) -> Fraction | None:
-    chances = (data[name] for name in ([key] if key else _CHANCE_KEYS) if data.get(name) is not None)
-    return next(map(number, chances), None)
-
-
 class Network(_Reliability):
     """The chance that the nodes `between` stay joined, or else all nodes, where links fail independently.
 
-    `links` is a NetworkX graph, a file's path or text, or pairs of nodes, each perhaps with its chance of working. Links
-    without one work with chance p. `nodes` gives the chance of each node that may fail. A graph's edges and nodes have
-    their chances in the attribute `key`: by default "chance", "p", "probability", "reliability" or "availability".
+    `links` is a NetworkX graph or its edges, a DataFrame, a file's path or text, a dict from pairs of nodes to their
+    chances of working, or a list of pairs, each perhaps with its chance. Links without one work with chance p. `nodes`
+    gives the chance of each node that may fail.
+
+    A column or attribute is taken only if its name says what it is, as "reliability" does. These name others:
+
+    ends        the two columns with a link's ends
+    works       the chance that a link works, or "none" to take no chances
+    fails       the chance that it fails
+    node_works  the chance that a node works, or "none"
+    key         one attribute for both `works` and `node_works`
+    repeats     "merge" or "keep" a name in two spellings, and links that are listed in both directions
 
     >>> Network([("s", "a", 0.9), ("a", "t", 0.9), ("s", "t", 0.5)], between=["s", "t"]).chance()
     Fraction(181, 200)
     """
+
+    # Pickles from before there were options have none.
+    _options: Mapping[str, object] = MappingProxyType({})
 
     def __init__(
         self,
@@ -150,26 +165,26 @@ class Network(_Reliability):
         *,
         nodes: Mapping[Any, Number] | None = None,
         key: str | None = None,
+        ends: tuple[str, str] | None = None,
+        works: str | None = None,
+        fails: str | None = None,
+        node_works: str | None = None,
+        repeats: str | None = None,
     ) -> None:
-        if isinstance(between, str):
-            raise TypeError("between is a list of nodes")
-        failing: dict[object, object] = {}
-        if isinstance(links, str | os.PathLike):
-            listed: object = text_of(links)
-        elif hasattr(links, "is_directed"):
-            if links.is_directed():
-                raise BadInput(
-                    "this network is directed, and only links that work both ways can be solved",
-                    "if its links do, pass `graph.to_undirected()`",
-                )
-            failing = {
-                node: own for node, data in links.nodes(data=True) if (own := _own_chance(data, key)) is not None
-            }
-            listed = _listed(links.nodes, [(a, b, _own_chance(data, key)) for a, b, data in links.edges(data=True)])
-        else:
-            listed = _listed([], [tuple(link) for link in links])
-        chances = {str(node): number(chance) for node, chance in {**failing, **(nodes or {})}.items()}
+        if isinstance(between, str) or isinstance(ends, str):
+            raise TypeError("between is a list of nodes, and ends a pair of columns")
+        listed = _links.read(links)
+        if key is not None:
+            if works is not None or node_works is not None:
+                raise TypeError("key stands for works and node_works, so give it or those")
+            works, node_works = _owners(key, listed)
+        chances = {str(node): number(chance) for node, chance in ({} if nodes is None else nodes).items()}
         self._maker, self._arguments = "network", (listed, [str(node) for node in between], chances)
+        pair = None if ends is None else [str(end) for end in ends]
+        self._options = {"ends": pair, "works": works, "fails": fails, "node_works": node_works, "repeats": repeats}
+
+    def _reading(self, has_p: bool) -> tuple[object, ...]:
+        return ({**self._options, "has_p": has_p},)
 
     def counts(self, **limits: Unpack[Limits]) -> list[int]:
         """For each number of working links, the sets of them that join the nodes. Chances play no part."""
@@ -181,17 +196,13 @@ class Network(_Reliability):
         return importance
 
 
-def _listed(nodes: Iterable[object], links: list[tuple[object, ...]]) -> object:
-    """The engine knows nodes by their names."""
-    if ragged := [link for link in links if len(link) not in (2, 3)]:
-        raise BadInput(f"a link is two nodes and perhaps a chance, and {ragged[0]!r} is not")
-    distinct = dict.fromkeys([*nodes, *(end for link in links for end in link[:2])])
-    names = [str(node) for node in distinct]
-    if len(set(names)) < len(names):
-        raise BadInput("two different nodes have the same name, as 1 and '1' do")
-    if not names:
-        raise BadInput("the network has no links")
-    return names, [(str(a), str(b), None if own in ([], [None]) else number(own[0])) for a, b, *own in links]
+def _owners(key: str, listed: str | _links.Listed) -> tuple[str, str | None]:
+    """`key` for the links and for the nodes. One of the two may lack it, and the engine refuses it if both do."""
+    if isinstance(listed, str):
+        return key, None
+    nodes_have = any(key in own for _, own in listed[0])
+    links_have = any(isinstance(own, dict) and key in own for _, _, own in listed[1])
+    return key if links_have or not nodes_have else "none", key if nodes_have else "none"
 
 
 def zombie(contest: str | os.PathLike[str], **limits: Unpack[Limits]) -> Sweep:

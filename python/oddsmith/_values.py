@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
 
 from . import _core
-from ._errors import BadInput
+from ._errors import BadInput, MemoryLimit, TimeLimit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 Number = int | float | Fraction | Decimal | str
 _DEEPEST = 50
+# About what the engine takes for one member of a value.
+_BYTES_A_MEMBER = 1000
 _UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12}
 
 
@@ -29,24 +36,87 @@ def number(value: object) -> Fraction:
     raise TypeError(f"a number is needed, not {type(value).__name__}")
 
 
-def plain(value: object, depth: int = 0) -> object:
-    """Numbers, strings and tuples stay; other collections become lists, and mappings dicts of weights."""
+class Allowance:
+    """The time and memory that values may take on their way to the engine."""
+
+    def __init__(self, timeout: float | None = None, max_memory: float | str | None = None) -> None:
+        self.timeout, self.start, self.members = timeout, time.monotonic(), 0
+        self.max_memory = _core.usual_memory() if max_memory is None else size_in_bytes(max_memory)
+
+    def left(self) -> float | None:
+        """In seconds."""
+        return None if self.timeout is None else max(0, self.start + self.timeout - time.monotonic())
+
+    def passed(self) -> TimeLimit:
+        return TimeLimit(f"the time limit of {self.timeout} s has passed", "raise it with `timeout=`")
+
+    def each(self, members: Iterable[Any]) -> Iterator[Any]:
+        """The members, for as long as they fit. They may never end."""
+        for member in members:
+            self.members += 1
+            if self.members * _BYTES_A_MEMBER > self.max_memory:
+                raise MemoryLimit(
+                    f"a value of more than {self.members - 1} members does not fit in memory",
+                    "raise the limit with `max_memory=`, or pass a `range` or a `Counter`",
+                )
+            if self.members % 1000 == 0 and self.left() == 0:
+                raise self.passed()
+            yield member
+
+
+def is_series(value: object) -> bool:
+    return hasattr(value, "to_frame") and hasattr(value, "items")
+
+
+def is_frame(value: object) -> bool:
+    return hasattr(value, "columns") and hasattr(value, "to_csv")
+
+
+def _check_keyed(series: Any) -> None:
+    """A column of data has row numbers for an index, and those are no faces."""
+    index, is_counted = series.index, series.name in ("count", "proportion")
+    has_numbers = index.dtype.kind in "iu" and index.name is None and not is_counted
+    if has_numbers and (type(index).__name__ == "RangeIndex" or series.name is not None):
+        raise BadInput(
+            "this Series could be a handful of its values, or a die whose faces are its index",
+            "pass `series.tolist()` for the handful, `series.value_counts()` for a die of its values, "
+            "or `series.to_dict()` for its index with the values as weights",
+        )
+
+
+def plain(value: Any, allowance: Allowance, depth: int = 0) -> object:
+    """Numbers, strings, tuples and ranges stay; other collections become lists, and mappings dicts of weights."""
     if depth > _DEEPEST:
         raise BadInput(f"a value is nested more than {_DEEPEST} deep")
-    if isinstance(value, bool | int | str | Fraction):
+    if type(value) in (bool, int, str, Fraction) or isinstance(value, str):
         return value
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Real | Decimal):
         return number(value)
+    # NumPy's booleans, and its arrays with no axes.
+    if getattr(value, "ndim", None) == 0:
+        return plain(value.item(), allowance, depth + 1)
+    if isinstance(value, range) and value and value.step == 1 and -(2**63) < value.start < value.stop < 2**63:
+        return value
     if isinstance(value, tuple):
-        return tuple(plain(part, depth + 1) for part in value)
-    if isinstance(value, Mapping):
-        if getattr(value, "tail", None) or getattr(value, "lower_tail", None):
-            raise BadInput("a distribution with a tail cannot be a die", "write its dice into the program")
-        return {plain(face, depth + 1): number(weight) for face, weight in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, bytes):
-        return [plain(part, depth + 1) for part in value]
+        return tuple(plain(part, allowance, depth + 1) for part in allowance.each(value))
+    if is_frame(value):
+        raise BadInput("a DataFrame is no value", "pass one of its columns, as `frame[name].value_counts()`")
+    if is_series(value):
+        _check_keyed(value)
+    elif isinstance(value, Mapping) and (getattr(value, "tail", None) or getattr(value, "lower_tail", None)):
+        raise BadInput("a distribution with a tail cannot be a die", "write its dice into the program")
+    elif isinstance(value, Mapping) and hasattr(value, "axes"):
+        raise BadInput("a sweep holds separate answers, which are no die", "pass one of them, or `dict(sweep)`")
+    if is_series(value) or isinstance(value, Mapping):
+        weights: dict[object, Fraction] = {}
+        for key, weight in allowance.each(value.items()):
+            face = plain(key, allowance, depth + 1)
+            weights[face] = weights.get(face, 0) + number(weight)
+        return weights
+    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
+        return [plain(part, allowance, depth + 1) for part in allowance.each(value)]
     raise TypeError(f"a value is a number, a string, a tuple, a list or a dict, not {type(value).__name__}")
 
 

@@ -1,6 +1,6 @@
 //! Refusals and notes in Python's terms.
 
-use oddsmith::{Error, ErrorKind, Remedy};
+use oddsmith::{Advice, Error, ErrorKind, Remedy};
 use pyo3::prelude::*;
 
 /// What the package has for a remedy.
@@ -21,6 +21,14 @@ pub fn control(remedy: &Remedy) -> String {
         Remedy::AllRows => "`.table(every_row=True)`".into(),
         Remedy::AllFractions => "`.table(exact=True)`".into(),
         Remedy::Plot => "`.plot()`".into(),
+        Remedy::Ends => "`ends=(A, B)`".into(),
+        Remedy::Works => "`works=`".into(),
+        Remedy::Fails => "`fails=`".into(),
+        Remedy::NoChances => "`works=\"none\"`".into(),
+        Remedy::NodeWorks => "`node_works=`".into(),
+        Remedy::NoNodeChances => "`node_works=\"none\"`".into(),
+        Remedy::MergeRepeats => "`repeats=\"merge\"`".into(),
+        Remedy::KeepRepeats => "`repeats=\"keep\"`".into(),
         _ => "the `oddsmith` command".into(),
     }
 }
@@ -42,6 +50,9 @@ pub fn raised(py: Python, error: &Error, source: &str) -> PyErr {
     let help = error.advice().map(|advice| advice.worded(&control));
     let arguments = (error.message(), help, span.map(|_| source), span);
     let made = py.import("oddsmith._errors").and_then(|errors| errors.getattr(class)?.call1(arguments));
+    let replacements = error.advice().into_iter().flat_map(Advice::replacements).filter(|_| !source.is_empty());
+    let corrections = Vec::from_iter(replacements.map(|replacement| replacement.apply(source)));
+    let made = made.and_then(|made| made.setattr("corrections", corrections).map(|()| made));
     made.map_or_else(|failure| failure, PyErr::from_value)
 }
 

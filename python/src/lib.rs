@@ -21,7 +21,7 @@ mod _core {
     #[pymodule_export]
     use crate::subject::{Session, Subject, decode, evens, network, office, percolation, program, zombie};
     #[pymodule_export]
-    use crate::work::{Cache, answer};
+    use crate::work::{Cache, answer, usual_memory};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,7 +1,9 @@
 //! What can be asked about. Each function here takes arguments that can be pickled.
 
 use oddsmith::report::{self, Grid, Measure};
-use oddsmith::{Evens, Given, Lattice, Network, Occupancy, Office, Percolation, Program, Start, Trials};
+use oddsmith::{
+    Attributes, Evens, Given, Lattice, NetworkReader, Occupancy, Office, Percolation, Program, Start, Trials,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -139,33 +141,63 @@ pub fn percolation(
     Ok(report::Subject::Grid(Grid::Percolation(vec![grid]), measure(measuring)?).into())
 }
 
-/// The text of a file, or else the nodes and the links with their chances.
+/// The text of a file, or else the nodes and the links.
 #[derive(FromPyObject)]
 pub enum Links<'py> {
     Text(String),
-    Listed(Vec<String>, Vec<(String, String, Bound<'py, PyAny>)>),
+    Listed(Vec<Bound<'py, PyAny>>, Vec<(String, String, Bound<'py, PyAny>)>),
+}
+
+/// Of a dict of them, a chance, or `None`.
+fn attributes(own: &Bound<PyAny>) -> PyResult<Attributes> {
+    match own.cast::<PyDict>() {
+        Ok(attributes) => attributes.items().extract(),
+        Err(_) => Ok(Vec::from_iter(optional_number(own)?.map(|chance| ("chance".into(), chance.to_string())))),
+    }
+}
+
+/// A name, perhaps with attributes.
+fn node(node: &Bound<PyAny>) -> PyResult<(String, Attributes)> {
+    match node.extract::<(String, Bound<PyAny>)>() {
+        Ok((name, own)) => Ok((name, attributes(&own)?)),
+        Err(_) => Ok((node.extract()?, Vec::new())),
+    }
+}
+
+fn reader(py: Python, options: Option<&Bound<PyDict>>) -> PyResult<NetworkReader> {
+    let mut reader = NetworkReader::default();
+    for (name, value) in options.into_iter().flatten().filter(|(_, value)| !value.is_none()) {
+        match name.extract::<String>()?.as_str() {
+            "ends" => reader.ends = value.extract()?,
+            "works" => reader.works = value.extract()?,
+            "fails" => reader.fails = value.extract()?,
+            "node_works" => reader.node_works = value.extract()?,
+            "repeats" => reader.repeats = Some(value.extract::<String>()?.parse().within(py, "")?),
+            _ => reader.has_p = value.extract()?,
+        }
+    }
+    Ok(reader)
 }
 
 #[pyfunction]
+#[pyo3(signature = (links, between, failing, measuring, options = None))]
 pub fn network(
     py: Python,
     links: Links,
     between: Vec<String>,
     failing: &Bound<PyDict>,
     measuring: Measuring,
+    options: Option<&Bound<PyDict>>,
 ) -> PyResult<Subject> {
-    let mut network = Network::new();
-    match links {
-        Links::Text(text) => network = text.parse().within(py, &text)?,
+    let reader = reader(py, options)?;
+    let mut network = match links {
+        Links::Text(text) => reader.read(&text).within(py, &text)?,
         Links::Listed(nodes, links) => {
-            for name in &nodes {
-                network.node(name);
-            }
-            for (a, b, chance) in links {
-                network.link(&a, &b, optional_number(&chance)?).within(py, "")?;
-            }
+            let links =
+                links.into_iter().map(|(a, b, own)| Ok(([a, b], attributes(&own)?))).collect::<PyResult<_>>()?;
+            reader.graph(nodes.iter().map(node).collect::<PyResult<_>>()?, links).within(py, "")?
         }
-    }
+    };
     for (name, chance) in failing {
         network = network.node_chance(&name.extract::<String>()?, number(&chance)?).within(py, "")?;
     }

@@ -4,10 +4,15 @@ use num_bigint::BigInt;
 use oddsmith::{Fraction, Given};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyDict, PyList, PyString, PyTuple, PyType};
+use pyo3::types::{PyBool, PyDict, PyInt, PyList, PyRange, PyString, PyTuple, PyType};
 
 /// An `int` or a `Fraction`.
 pub fn number(value: &Bound<PyAny>) -> PyResult<Fraction> {
+    if value.is_exact_instance_of::<PyInt>()
+        && let Ok(small) = value.extract::<i64>()
+    {
+        return Ok(small.into());
+    }
     let [top, bottom] = ["numerator", "denominator"].map(|part| value.getattr(part)?.extract::<BigInt>());
     Ok(Fraction::new(top?, bottom?))
 }
@@ -26,6 +31,8 @@ fn given(value: &Bound<PyAny>) -> PyResult<Given> {
         Given::Tuple(parts()?)
     } else if value.is_instance_of::<PyList>() {
         Given::Handful(parts()?)
+    } else if let Ok(range) = value.cast::<PyRange>() {
+        Given::Range(range.getattr("start")?.extract()?, range.getattr("stop")?.extract::<i64>()? - 1)
     } else if let Ok(faces) = value.cast::<PyDict>() {
         Given::Die(faces.iter().map(|(face, weight)| Ok((given(&face)?, number(&weight)?))).collect::<PyResult<_>>()?)
     } else {

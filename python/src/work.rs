@@ -29,6 +29,12 @@ static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
 static USUAL_MEMORY: LazyLock<u64> = LazyLock::new(|| oddsmith::cli::memory() / 2);
 
+/// The bytes that work may take, where it is given no limit.
+#[pyfunction]
+pub fn usual_memory() -> u64 {
+    *USUAL_MEMORY
+}
+
 /// Finished results, for later questions to use.
 #[pyclass(frozen, module = "oddsmith._core")]
 pub struct Cache(Context);

@@ -66,8 +66,8 @@ def test_formulas_and_enclosures():
     assert ask("symbol p; repeat(2, chance(p))").at_least(2).to_sympy() == sympy.Symbol("p") ** 2
     with pytest.warns(oddsmith.Note, match="not proved"):
         assert "not proved" in repr(ask("symbol n; mean(max(draw(2, {0..n})))", guess=True))
-    low, high = ask("sqrt(2)", digits=30)
-    assert low**2 < 2 < high**2 and high - low < Fraction(1, 10**30)
+    root = ask("sqrt(2)", digits=30)
+    assert root.low**2 < 2 < root.high**2 and root.high - root.low < Fraction(1, 10**30)
 
 
 def test_sweeps_and_frames():
@@ -160,8 +160,9 @@ def test_a_notebook_shows_tables_plots_and_formulas(capsys):
     html = shell.run_cell('%%odds bonus\nhit + bonus as "<script>"').result._repr_html_()
     assert "<img" in html and ">1/4</td>" in html and "&lt;script&gt;" in html and "<script>" not in html
     assert "\\binom" in oddsmith.evens()._repr_latex_()
-    shell.run_cell("%%odds --dialect anydice\noutput 3d")
-    assert "error: expected a value" in capsys.readouterr().err
+    assert not shell.run_cell("%%odds --dialect anydice\noutput 3d").success
+    shown = capsys.readouterr().out
+    assert "error: expected a value" in shown and "Traceback" not in shown
 
 
 def test_nothing_optional_is_imported():

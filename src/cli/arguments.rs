@@ -164,7 +164,7 @@ fn in_order(grammar: &clap::Command, words: impl Iterator<Item = OsString>) -> V
             let most = most_values(&text);
             let is_value = |next: &OsString| next != "--" && !is_flag(&next.to_string_lossy());
             let mut values = Vec::from_iter((most > 0).then(|| words.next()).flatten());
-            values.extend(std::iter::from_fn(|| words.next_if(|next| most > 1 && is_value(next))));
+            values.extend(std::iter::from_fn(|| words.next_if(is_value)).take(most.saturating_sub(1)));
             if values.is_empty() {
                 flags.push(word.clone());
             }

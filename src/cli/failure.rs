@@ -99,6 +99,14 @@ pub fn flag(remedy: &Remedy) -> String {
         Remedy::Polynomial => "--polynomial".into(),
         Remedy::Plot => "--plot".into(),
         Remedy::AllRows => "--all".into(),
+        Remedy::Ends => "`--ends A B`".into(),
+        Remedy::Works => "`--works COLUMN`".into(),
+        Remedy::Fails => "`--fails COLUMN`".into(),
+        Remedy::NoChances => "`--works none`".into(),
+        Remedy::NodeWorks => "`--node-works ATTRIBUTE`".into(),
+        Remedy::NoNodeChances => "`--node-works none`".into(),
+        Remedy::MergeRepeats => "`--repeats merge`".into(),
+        Remedy::KeepRepeats => "`--repeats keep`".into(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where reports go: standard output, and files that are written whole or not at all.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use crate::report::{self, Format, Report};
@@ -59,6 +59,7 @@ impl Destination {
             let width = terminal_size::terminal_size_of(io::stdout()).map(|size| size.0.0).or(asked);
             options.width = width.filter(|&width| width > 0).map_or(options.width, usize::from);
             options.colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+            options.notes = !io::stdout().is_terminal();
         }
         Ok(Destination { format, options, picture: flags.plot.as_deref().map(Picture::new).transpose()? })
     }

@@ -8,6 +8,8 @@ pub(crate) mod reliability;
 mod zombie;
 
 pub use evens::Evens;
+#[cfg(feature = "report")]
+pub use network::{Attributes, NetworkReader, Repeats};
 pub use network::{Component, Network};
 pub use office::{Occupancy, Office, Start};
 pub use percolation::Percolation;

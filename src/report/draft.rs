@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::model::{Cell, Key, Report, Value};
+use super::model::{Cell, Key, Question, Report, Value};
 use super::request::Wishes;
 use crate::{Advice, Error, ErrorKind, Estimate, Outcome, Remedy, Result, Simulation};
 
@@ -153,7 +153,7 @@ impl Findings {
                 _ => (count > 1).then(|| format!("`{}`", part.name)),
             };
             let samples = wishes.trials.map(|_| part.samples.take().unwrap_or(rest.clone().map(|()| Vec::new())));
-            let estimated = samples.map(|samples| part.attach(samples?, count > 1, &mut remarks));
+            let estimated = samples.map(|samples| part.attach(samples?, count > 1, &mut remarks, question));
             append(&mut question.cells, part.cells);
 
             let (lack, cause) = match (solved, estimated) {
@@ -219,8 +219,25 @@ impl Gap {
 }
 
 impl Part {
+    /// Whether some number lies outside the interval of its estimate.
+    pub fn has_miss(&self) -> bool {
+        let samples = self.samples.iter().flatten().flatten();
+        self.cells.iter().zip(samples).any(|(cell, sample)| match sample {
+            Sample::Estimate(_, estimate) => cell.value.agrees_with(estimate) == Some(false),
+            Sample::Simulation(_, trials) => {
+                trials.estimate().and_then(|it| cell.value.agrees_with(&it)) == Some(false)
+            }
+        })
+    }
+
     /// Sets each sample beside its exact value, or in the place of one. Fails if any of them has no estimate.
-    fn attach(&mut self, samples: Vec<Sample>, has_company: bool, remarks: &mut Vec<String>) -> Result<()> {
+    fn attach(
+        &mut self,
+        samples: Vec<Sample>,
+        has_company: bool,
+        remarks: &mut Vec<String>,
+        question: &mut Question,
+    ) -> Result<()> {
         let subject = if has_company || samples.len() > 1 { format!("`{}`: ", self.name) } else { String::new() };
         let (exact_count, mut result) = (self.cells.len(), Ok(()));
         for (index, sample) in samples.into_iter().enumerate() {
@@ -234,7 +251,10 @@ impl Part {
                     result = result.and(Err(Error::limit(trials.notes().join("; "))));
                 }
                 Sample::Simulation(at, trials) => {
-                    remarks.extend(trials.notes().iter().map(|note| format!("{subject}{note}")));
+                    for note in trials.notes() {
+                        remarks.push(format!("{subject}{note}"));
+                        question.notes.extend(Some(note).filter(|note| !question.notes.contains(note)).cloned());
+                    }
                     let cell = exact.unwrap_or_else(|| alone.insert(Cell::new(at, unknown(&trials))));
                     if let strays @ 1.. = cell.attach(*trials) {
                         remarks.push(format!("{subject}{strays} trials had outcomes that the exact answer rules out"));

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::plot::chart::{Chart, Line};
 use super::render::columns::{Column, Role};
 use super::render::heat;
-use super::render::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint};
+use super::render::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint, verdicts_hint};
 use super::render::layout::{self, Medium, Panel, Series};
 use super::{Options, Question, Report, Value};
 use crate::{Bounds, Context, Result};
@@ -35,8 +35,13 @@ impl Report {
             }));
         }
         let trials = self.trials.map(trials_hint);
-        let hints =
-            [trials, bounds_hint(&panels), rows_hint(&panels, options), is_cut.then(|| fractions_hint(options))];
+        let hints = [
+            trials,
+            verdicts_hint(&panels),
+            bounds_hint(&panels),
+            rows_hint(&panels, options),
+            is_cut.then(|| fractions_hint(options)),
+        ];
         let cells = self.questions.iter().flat_map(|question| &question.cells);
         Ok(json!({
             "panels": shown,
@@ -51,7 +56,7 @@ fn question(question: &Question) -> Json {
     json!({
         "text": question.text,
         "label": question.label,
-        "remarks": question.remarks(),
+        "remarks": question.remarks(false),
         "steps": Json::from_iter(steps),
     })
 }

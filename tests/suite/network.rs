@@ -153,16 +153,94 @@ fn files_are_read_as_people_save_them() {
         "\u{feff}# a ring\r\n\r\n  s\t1  90%  #first\r\n\"1\" t 0,8\r\ns t {}",
         "s,1,0.9\n1, t ,\"0,8\"\ns,t,\n,,\n",
         "sep=;\nVon;Nach;Verfügbarkeit (%)\ns;1;90\n1;t;80 %\ns;t;\n",
-        "from\tto\ts chance\ns\t1\t9/10\n1\tt\t8e-1\ns\tt\t\n",
+        "from\tto\tlink chance\ns\t1\t9/10\n1\tt\t8e-1\ns\tt\t\n",
         "Id,Target,Source,Type,Reliability\n7,s,1,Undirected,0.9\n8,1,t,Undirected,0.8\n9,s,t,Undirected,\n",
         "<?xml version='1.0'?><graphml><key id='k' for='edge' attr.name='reliability'/><graph edgedefault='undirected'>\
          <edge source='s' target='1'><data key='k'>0.9</data></edge><node id='s'/><node id='1'/><node id='t'/>\
          <edge source='1' target='t'><data key='k'> 0.8 </data></edge><edge source='s' target='t'/></graph></graphml>",
+        "Backbone links,,\nAuthor: Network team,,\n,,\nFrom,To,Unreliability\ns,1,0.1\n1,t,0.2\ns,t,\n",
+        "#,Bus A,Bus B,Notes,Failover,P(fail)\n1,s,1,\"two\nlines -> # x\",yes,10%\n#2,1,t,see # 4,no,0.2\n3,s,t,12\" pipe,,\n",
+        ",source,target,km,Link availability (%)\n0,s,1,120,90\n1,1,t,0.5,80\n2,s,t,7,\n",
+        "from_node;to_node;MTBF (days);MTTR (hours)\ns;1;9;24\n1;t;2,5;15\ns;t;;\n",
+        "# from to unreliability\ns 1 0.1\n1 t 0.2\ns t\n",
+        "Core links;;\ns;1;0,9\n1;t;0,8\ns;t;\n",
+        "from,to\ns,1,0.9\n1,t,0.8\nfrom,to\ns,t\n",
+        "s t {}\ns 1 {'name': 'a, b: c', 'p': 0.9}\n1 t {'p': np.float64(0.8), 'at': (1, 2)}\n",
+        "s,1,{'availability': Fraction(9, 10)}\n1,t,{'availability': 0.8}\ns,t,{}\n",
+        "Creator \"me\"\n# a ring\ngraph [ multigraph 1 node [ id 0 label \"s\" graphics [ x 1 ] ] node [ id 1 label \"A &amp; B\" ]\n\
+         node [ id 2 label \"t\" ] edge [ source 0 target 1 reliability 0.9 ] edge [ source 1 target 2 reliability 8E-1 ]\n\
+         edge [ source 0 target 2 LinkSpeed \"10\" ] ]",
+        "<graphml><key id='k' for='edge' attr.name='p'/><key id='y' for='node' yfiles.type='nodegraphics'/>\
+         <graph edgedefault='directed'><node id='box'><graph edgedefault='undirected'>\
+         <node id='n0'><data key='y'><y:ShapeNode><y:NodeLabel>s<y:LabelModel/></y:NodeLabel></y:ShapeNode></data></node>\
+         <node id='1'/><edge source='n0' target='1'><data key='k'><![CDATA[0.9]]></data></edge></graph></node><node id='t'/>\
+         <edge source='1' target='t' directed='0'><data key='k'>0.8</data></edge><edge source='n0' target='t' directed='false'/>\
+         </graph></graphml>",
     ];
     for file in files {
         let run = run_with_input(&["network", "--between", "s", "t", "-", "-p", "1/2", "--format", "plain"], file);
         assert_eq!(run.answer(), "43/50", "{file}");
     }
+}
+
+#[test]
+fn a_file_that_leaves_a_doubt_is_read_only_as_its_flags_say() {
+    const NODES: &str = "graph [ node [ id 0 p 0.5 ] node [ id 1 ] edge [ source 0 target 1 p 0.8 ] ]";
+    let cases: [(&str, &[(&[&str], &str)]); 16] = [
+        ("source,target,km\na,b,0.9\n", &[(&["--works", "km"], "9/10"), (&["--works", "none", "-p", "0.5"], "1/2")]),
+        ("source,target,km\na,b,120\n", &[(&["-p", "0.5"], "1/2"), (&["--polynomial"], "p")]),
+        ("From,To,Carrier,SLA\na,b,Acme,99.5%\n", &[(&["--works", "sla"], "199/200"), (&["--fails", "4"], "1/200")]),
+        ("from,to,packet loss probability\na,b,0.1\n", &[(&["--fails", "packet loss probability"], "9/10")]),
+        ("from,to,uptime,unavailability\na,b,0.9,0.2\n", &[(&["--fails", "unavailability"], "4/5")]),
+        ("from,to,mtbf,mttr,availability\na,b,3,1,0.9\n", &[(&["--works", "mtbf"], "3/4")]),
+        ("Carrier,Near,Far,p\nAcme,a,b,0.9\n", &[(&["--ends", "Near", "Far"], "9/10")]),
+        ("From,To,Site A,Site B,p\n1,2,a,b,0.9\n1,3,a,b,0.9\n", &[(&["--ends", "Site A", "Site B"], "99/100")]),
+        ("L1,a,b,0.1\n", &[(&["--ends", "2", "3", "--fails", "4"], "9/10")]),
+        ("Hub,Spoke\na,b\nb,c\n", &[(&["--ends", "Hub", "Spoke", "-p", "0.5"], "1/4")]),
+        ("u v\n1 2\n", &[(&["--ends", "u", "v", "-p", "0.5"], "1/2")]),
+        ("Zürich,Bern,0.5\nBern,zurich,0.4\nBern,Sion,1\n", &[(&["--repeats", "keep"], "1/5")]),
+        ("New_York,a,0.5\nnew york,a,0.5\n", &[(&["--repeats", "merge"], "3/4"), (&["--repeats", "keep"], "1/4")]),
+        ("a b 0.5\nb a 0.5\nb c 1\nc b 1\n", &[(&["--repeats", "merge"], "1/2"), (&["--repeats", "keep"], "3/4")]),
+        ("a b {'weight': 0.9}\n", &[(&["--works", "weight"], "9/10")]),
+        (NODES, &[(&["--node-works", "p"], "2/5"), (&["--node-works", "none"], "4/5")]),
+    ];
+    let mut transcript = Vec::new();
+    for (file, readings) in cases {
+        let doubt = run_with_input(&["network"], file);
+        transcript.push(doubt.refusal(2).to_string());
+        for (flags, chance) in readings {
+            assert_eq!(
+                run_with_input(&[&["network", "--format", "plain"], *flags].concat(), file).answer(),
+                *chance,
+                "{file}"
+            );
+        }
+    }
+    snapshot("network_doubts", transcript.join("\n"));
+}
+
+#[test]
+fn a_label_that_nodes_share_leaves_the_others_their_own() {
+    let nodes = ["North", "None", "None", "South"]
+        .iter()
+        .zip(0..)
+        .map(|(label, id)| format!("node [ id {id} label \"{label}\" ]"));
+    let links = [(0, 1), (0, 2), (1, 3), (2, 3)].map(|(a, b)| format!("edge [ source {a} target {b} ]"));
+    let file = format!("graph [ {} {} ]", String::from_iter(nodes), links.concat());
+    let between = |a, b| run_with_input(&["network", "-", "-p", "0.5", "--format", "plain", "--between", a, b], &file);
+    assert_eq!(between("North", "South").answer(), "7/16");
+    assert_eq!(between("North", "None (1)").answer(), between("0", "1").answer());
+    assert!(between("North", "None").refusal(2).contains("`None (1)` or `None (2)`"));
+}
+
+#[test]
+fn the_answer_says_how_the_file_was_read() {
+    let runs = [
+        run_with_input(&["network"], "From,To,Notes,Unavailability\na,b,new,0.1\n"),
+        run_with_input(&["network", "--format", "markdown"], "a b 0.9\nb c 0.9\nOslo Bergen 0.9\n"),
+    ];
+    snapshot("network_readings", runs.map(|run| run.to_string()).join("\n"));
+    assert_eq!(run_with_input(&["network", "-", "--between", "a", "c"], "a b 0.9\nb c 0.9\nx y 1\n").stderr, "");
 }
 
 #[test]
@@ -172,7 +250,7 @@ fn bad_files_are_refused_with_their_place() {
         run.refusal(2);
         run.to_string()
     };
-    let cases: [(&str, &[&str]); 15] = [
+    let cases: [(&str, &[&str]); 27] = [
         ("graph { a -- b; b -- c }", &[]),
         ("a b 0.9\nb c 1.2\n", &[]),
         ("a b 0.9x\nb a 0.5\n", &[]),
@@ -181,6 +259,18 @@ fn bad_files_are_refused_with_their_place() {
         ("a b\nc\n", &[]),
         ("a -> b\n", &[]),
         ("from,to,failure rate\na,b,0.1\n", &[]),
+        ("from,to,mtbf\na,b,100\n", &[]),
+        ("from,to,mtbf (years),mttr\na,b,2,8\n", &[]),
+        ("from,to,mtbf,mttr\na,b,\"8,760\",8\n", &[]),
+        ("from,to,availability %\na,b,0.999\n", &[]),
+        ("from,to,p,notes\na,b,0.9,\"open\nb,c,0.9,x\n", &[]),
+        ("from,to,p\na,b,0.9\n", &["--works", "SLA"]),
+        ("a b 0.9\nb a 0.8\n", &["--repeats", "merge"]),
+        ("<gexf><graph/></gexf>", &[]),
+        ("?SNDlib native format; type: network\n", &[]),
+        ("<graphml><graph><node id='a'/></graph>\n<graph><node id='b'/></graph></graphml>", &[]),
+        ("<graphml><graph><node id='a'/><edge source='a' target='a' directed='1'/></graph></graphml>", &[]),
+        ("graph [\n directed 1\n]", &[]),
         ("# nothing\n", &[]),
         ("<graphml><graph edgedefault=\"directed\">\n<edge source=\"a\" target=\"b\"/></graph></graphml>", &[]),
         ("<graphml><graph>\n<node id=\"a\"/>", &[]),

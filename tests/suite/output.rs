@@ -230,3 +230,25 @@ fn markdown() {
         runs.map(|words| format!("{words:?}\n{}\n", shortened(words))).join("\n"),
     );
 }
+
+#[test]
+fn what_leaves_the_program_says_what_it_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = folder.path().join("plot.svg");
+    let (program, others) =
+        ("symbol n, k; d(n) as \"a\"; 2d2ro<2 as \"b\"", ["--at", "n=3", "--at", "k=8", "--view", "at-least"]);
+    let mut transcript = Vec::new();
+    for format in ["table", "markdown", "latex"] {
+        let run = run(&[&[program, "--format", format, "--plot", picture.to_str().unwrap()], &others[..]].concat());
+        for shown in [run.answer().to_string(), std::fs::read_to_string(&picture).unwrap()] {
+            assert!(["at least", "n = 3", "leaves out 2 itself"].iter().all(|words| shown.contains(words)), "{shown}");
+            assert!(!shown.contains("k = 8") && !shown.contains("--dialect"), "{shown}");
+        }
+        transcript.push(run.stdout);
+    }
+    transcript.push(run(&["symbol n; mean(d(n))", "--at", "n=17", "--format", "latex"]).stdout);
+    transcript.push(
+        run(&["--dialect", "roll20", "[[?{Dice|1}d1]] and [[@{a} + 1]]", "--at", "a=2", "--format", "json"]).stdout,
+    );
+    snapshot("output_captions", transcript.join("\n"));
+}

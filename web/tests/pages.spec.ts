@@ -110,3 +110,15 @@ test("a network is answered as its links and ends change", async ({ page }) => {
   await page.getByLabel("Links", { exact: true }).fill("a b\nb c 2");
   await expect(page.locator(".asking")).toContainText("a chance lies between 0 and 1");
 });
+
+test("a network's columns are taken only by their headings or by name", async ({ page }) => {
+  await page.goto(linkTo("network", { text: "Near,Far,SLA\na,b,0.9\nb,a,0.9" }));
+  await expect(page.locator(".asking")).toContainText("name the two with “End columns”");
+  await page.getByLabel("End columns").fill("Near, Far");
+  await expect(page.locator(".asking")).toContainText("“Works column”");
+  await page.getByLabel("Fails column").fill("SLA");
+  await expect(page.locator(".asking")).toContainText("both directions");
+  await page.getByText("Keep repeats", { exact: true }).click();
+  await expect(page.locator(".answering")).toContainText("19/100");
+  await expect(page.locator(".answering")).toContainText('chances of failing in "SLA"');
+});

@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crate::report::{Measure, Subject};
-use crate::{Fraction, Network};
+use crate::{Fraction, NetworkReader, Repeats};
 use clap::{ArgGroup, ValueHint};
 
 use super::Asked;
 use super::grid::Shares;
 use crate::cli::failure::{Failure, note};
-use crate::cli::options::Options;
+use crate::cli::options::{Options, one_of};
 use crate::cli::source::Source;
 
 /// The chance that a network stays joined, where its links and nodes may fail
@@ -21,8 +21,8 @@ use crate::cli::source::Source;
   oddsmith network examples/campus.edges --node Hub=99.9% --importance
   printf 'a b\\nb c\\nc a\\n' | oddsmith network --polynomial
 
-The file has a line for each link: two names, and perhaps the chance that it works. A spreadsheet's CSV and GraphML are \
-read too.")]
+The file has a line for each link: two names, and perhaps the chance that it works. A spreadsheet's CSV, NetworkX's \
+edge lists, GraphML and GML are read too.")]
 pub struct Args {
     /// The list of links [default: standard input]
     #[arg(value_hint = ValueHint::FilePath)]
@@ -48,6 +48,38 @@ pub struct Args {
     /// Use floating point, which is quicker, and print only the digits that are proven
     #[arg(long, conflicts_with = "answer")]
     approx: bool,
+    /// The columns of a link's two ends, by their headings or their numbers from 1
+    #[arg(long, value_names = ["A", "B"], num_args = 1..=2, help_heading = COLUMNS)]
+    ends: Option<Vec<String>>,
+    /// The column or attribute with the chance that a link works, or `none` to take no chances from the file
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
+    works: Option<String>,
+    /// The column or attribute with the chance that a link fails
+    #[arg(long, value_name = "COLUMN", conflicts_with = "works", help_heading = COLUMNS)]
+    fails: Option<String>,
+    /// The attribute with the chance that a node works, or `none`
+    #[arg(long, value_name = "ATTRIBUTE", help_heading = COLUMNS)]
+    node_works: Option<String>,
+    /// What a name in two spellings is, and a link that is listed in both directions
+    #[arg(long, value_name = "WAY", ignore_case = true, value_parser = one_of(REPEATS.into()), help_heading = COLUMNS)]
+    repeats: Option<Repeats>,
+}
+
+const COLUMNS: &str = "Reading the file";
+const REPEATS: [(Repeats, &str, &str); 2] =
+    [(Repeats::Merge, "merge", "one node, or one link"), (Repeats::Keep, "keep", "two nodes, or two links")];
+
+impl Args {
+    fn reader(&self) -> NetworkReader {
+        NetworkReader {
+            ends: self.ends.clone().and_then(|ends| ends.try_into().ok()),
+            works: self.works.clone(),
+            fails: self.fails.clone(),
+            node_works: self.node_works.clone(),
+            repeats: self.repeats,
+            has_p: !self.p.is_empty() || self.polynomial || self.counts,
+        }
+    }
 }
 
 fn node_chance(text: &str) -> Result<(String, Fraction), String> {
@@ -65,11 +97,15 @@ pub fn ask(args: &Args, options: &Options) -> Result<Asked, Failure> {
     if between.len() == 1 {
         return Err(Failure::bad_input("--between needs two nodes or more")
             .with_help("write them with spaces, as in --between A B"));
+    } else if args.ends.as_ref().is_some_and(|ends| ends.len() != 2) {
+        return Err(
+            Failure::bad_input("--ends needs two columns").with_help("write them with a space, as in --ends From To")
+        );
     } else if file.is_none() && io::stdin().is_terminal() {
         note("no file was named: type the links, then press Ctrl-D", None);
     }
     let source = Source::read(file.unwrap_or(Path::new("-")))?;
-    let mut network: Network = source.text.parse().map_err(|error| Failure::within(&source, error))?;
+    let mut network = args.reader().read(&source.text).map_err(|error| Failure::within(&source, error))?;
     network = network.between(&between)?;
     for (name, chance) in &args.node {
         network = network.node_chance(name, chance.clone())?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::chain::{Gains, Machine};
-use crate::dice::{gather, Face, Hand, Pool, count};
+use crate::dice::{Face, Hand, Pool, count, gather};
 use crate::error::Error;
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::lang::core::Node;

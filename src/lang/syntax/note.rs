@@ -31,6 +31,17 @@ impl Note {
         self.message.text()
     }
 
+    /// Just how the text was read, which is all before its first semicolon outside quoted text.
+    #[cfg(feature = "report")]
+    pub(crate) fn reading(&self) -> &str {
+        let (message, mut is_quoted) = (self.message(), false);
+        let is_end = |character| {
+            is_quoted ^= character == '`';
+            character == ';' && !is_quoted
+        };
+        &message[..message.find(is_end).unwrap_or(message.len())]
+    }
+
     /// The same, for a front to word in its own terms.
     pub fn advice(&self) -> &Advice {
         &self.message

@@ -1,14 +1,15 @@
 //! The reliability of any network.
 
 #[cfg(feature = "report")]
-mod graphml;
-#[cfg(feature = "report")]
 mod read;
 
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
+#[cfg(feature = "report")]
+pub use self::read::{Attributes, NetworkReader, Repeats};
+use crate::chain::Components;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::exact::{Fraction, Map, Polynomial};
@@ -21,7 +22,7 @@ use crate::slips::nearest;
 /// Nodes and undirected links that fail independently, and the question whether some of the nodes stay joined.
 ///
 /// A link works with its own chance, or else with the chance p that each answer is asked at. With the feature `report`,
-/// `str::parse` reads a list of links, a spreadsheet's CSV or GraphML.
+/// `str::parse` reads a list of links, a spreadsheet's CSV, GraphML or GML.
 ///
 /// ```
 /// use oddsmith::{Context, Fraction, Network};
@@ -40,6 +41,10 @@ pub struct Network {
     pub(crate) nodes: Map<String, Option<Fraction>>,
     /// Other names for some nodes.
     aliases: Map<String, usize>,
+    /// The labels that several nodes have, each with the names that tell those apart.
+    namesakes: Map<String, Vec<String>>,
+    /// In words, what each column of its file was taken for.
+    pub(crate) columns: Vec<String>,
     pub(crate) links: Vec<([usize; 2], Option<Fraction>)>,
     /// With none, all nodes are.
     pub(crate) terminals: Vec<usize>,
@@ -88,6 +93,8 @@ impl Network {
         Self {
             nodes: Map::default(),
             aliases: Map::default(),
+            namesakes: Map::default(),
+            columns: Vec::new(),
             links: Vec::new(),
             terminals: Vec::new(),
             max_work: f64::INFINITY,
@@ -132,6 +139,10 @@ impl Network {
 
     fn find(&self, name: &str) -> Result<usize> {
         let (name, names) = (name.trim(), || self.nodes.keys().map(String::as_str));
+        if let Some(names) = self.namesakes.get(name) {
+            let help = format!("name one with its id, as in `{}` or `{}`", names[0], names[1]);
+            return Err(Error::bad_input(format!("{} nodes are labelled `{name}`", names.len())).with_help(help));
+        }
         self.nodes.get_index_of(name).or(self.aliases.get(name).copied()).ok_or_else(|| {
             let distance = |other: &&str| strsim::levenshtein(&name.to_lowercase(), &other.to_lowercase());
             let near = || names().filter(|other| name.len().max(other.len()) < 200).min_by_key(distance);
@@ -150,6 +161,33 @@ impl Network {
     /// Whether any link works with the chance p.
     pub fn follows_p(&self) -> bool {
         self.links.iter().any(|link| link.1.is_none())
+    }
+
+    /// The names in each piece that it falls into even with everything working, the smallest piece first. Pieces with
+    /// none of the nodes that have to be joined are left out.
+    ///
+    /// ```
+    /// let mut network = oddsmith::Network::new();
+    /// for (a, b) in [("a", "b"), ("b", "c"), ("Oslo", "Bergen")] {
+    ///     network.link(a, b, None)?;
+    /// }
+    /// assert_eq!(network.pieces(), [vec!["Oslo", "Bergen"], vec!["a", "b", "c"]]);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn pieces(&self) -> Vec<Vec<&str>> {
+        let mut neighbours = vec![Vec::new(); self.nodes.len()];
+        for &([a, b], _) in &self.links {
+            neighbours[a].push(b);
+            neighbours[b].push(a);
+        }
+        let terminal = self.graph().terminal;
+        let components = Components::new(neighbours.len(), |node| neighbours[node].iter().copied());
+        let mut pieces =
+            Vec::from_iter(components.iter().filter(|it| it.iter().any(|&node| terminal[node])).map(<[_]>::to_vec));
+        pieces.iter_mut().for_each(|piece| piece.sort_unstable());
+        pieces.order_by_key(Vec::len);
+        let name = |node: usize| self.nodes.get_index(node).map_or("", |(name, _)| name);
+        pieces.into_iter().map(|piece| piece.into_iter().map(name).collect()).collect()
     }
 
     /// The links in their order, and then the nodes that may fail.

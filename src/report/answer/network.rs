@@ -30,7 +30,9 @@ pub fn answer(network: &Network, measure: &Measure, job: Job) -> Result<()> {
         _ => vec![0.into()],
     };
     let task = Task { network, measure, ps, job, ranked: RefCell::default() };
-    job.ask(task.question()?, vec!["the network".into()]);
+    let notes = Vec::from_iter(in_pieces(network));
+    job.draft.edit(|findings| findings.report.notes.extend(notes.iter().map(|note| note.as_str().into())));
+    job.ask(Question { notes, ..task.question()? }, vec!["the network".into()]);
     let solve = || job.solved(0, task.solve().map_err(|error| explained(error, "networks")));
     let simulate = |trials| job.simulated(0, task.simulate(trials));
     match (measure, job.wishes.trials) {
@@ -42,6 +44,20 @@ pub fn answer(network: &Network, measure: &Measure, job: Job) -> Result<()> {
 
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn in_pieces(network: &Network) -> Option<String> {
+    const MOST_NAMED: usize = 6;
+    let pieces = network.pieces();
+    let [smallest, _, ..] = &pieces[..] else { return None };
+    let mut names = smallest[..smallest.len().min(MOST_NAMED)].join(", ");
+    if smallest.len() > MOST_NAMED {
+        names += &format!(" and {} more", smallest.len() - MOST_NAMED);
+    }
+    Some(format!(
+        "even with everything working, the nodes lie in {} pieces, of which the smallest is: {names}",
+        pieces.len()
+    ))
 }
 
 impl Task<'_> {
@@ -64,6 +80,9 @@ impl Task<'_> {
             if let failing @ 1.. = nodes.values().flatten().count() {
                 reading += &format!("; {} may fail", count(failing, "node"));
             }
+        }
+        if !self.network.columns.is_empty() {
+            reading += &format!("; read with {}", self.network.columns.join(", and "));
         }
         let mut axes = Vec::from_iter(self.network.follows_p().then(|| p_axis(&self.ps)));
         let text = match self.measure {

@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::{Job, sympy};
+use crate::lang::syntax::tree::{ExprKind, Statistic};
 use crate::report::draft::Sample;
 use crate::report::{Axis, Cell, Key, Question, Spread, Step, Value};
-use crate::{Answer, Error, Outcome, Polynomial, Program, Remedy, Result, Simulation, Solution, Trials};
+use crate::{Answer, Error, Note, Outcome, Polynomial, Program, Remedy, Result, Simulation, Solution, Trials};
 
 pub fn answer(program: &Program, job: Job) -> Result<()> {
     ask(program, job, &[]);
@@ -17,19 +18,51 @@ pub fn answer(program: &Program, job: Job) -> Result<()> {
         .guess(job.wishes.guess)
         .approximate(job.wishes.approximate)
         .digits(job.wishes.digits.map_or(0, |places| places + 2));
-    job.both_ways(&|| solve(&bounded, job), &|trials| simulate(program, trials, job))
+    job.both_ways(&|| solve(&bounded, job), &|trials| simulate(program, trials, job))?;
+    if job.wishes.trials.is_some() {
+        add_variances(program, job);
+    }
+    Ok(())
+}
+
+/// Trials may miss the rare outcome that a mean rests on, and then seem far surer than they are. Only the exact
+/// variance shows that, so it is worked out for the means that their estimates miss.
+fn add_variances(program: &Program, job: Job) {
+    for (index, query) in program.tree.queries.iter().enumerate() {
+        let mut is_missed = false;
+        job.draft.edit(|findings| is_missed = findings.parts[index].has_miss());
+        let mut query = query.clone();
+        let (true, ExprKind::Statistic { statistic: statistic @ Statistic::Mean, .. }) =
+            (is_missed, &mut query.subject.kind)
+        else {
+            continue;
+        };
+        *statistic = Statistic::Variance;
+        let mut spread = program.clone();
+        spread.tree.queries = vec![query];
+        let variances = spread.answer(job.context).unwrap_or_default();
+        job.draft.edit(|findings| {
+            for (cell, variance) in findings.parts[index].cells.iter_mut().zip(&variances) {
+                cell.variance = variance.solution().as_fraction().cloned();
+            }
+        });
+    }
 }
 
 /// Lays out a question for each query, with `first` before its own axes.
 pub fn ask(program: &Program, job: Job, first: &[Axis]) {
     job.draft.edit(|findings| findings.report.reading_notes = program.notes().to_vec());
     let labels: Arc<[String]> = program.tree.labels().into_iter().cloned().collect();
+    // A blank's default is among the values.
+    let is_not_default = |note: &&Note| !matches!(note.advice().remedy(), Some(Remedy::Fill(_)));
     for (index, query) in program.tree.queries.iter().enumerate() {
         let text = one_line(&program.source[query.span.start..query.span.end]);
         let swept = query.sweeps.iter().map(|sweep| Axis::new(&program.tree.variables[sweep.variable].name));
         let question = Question {
             label: query.label.clone(),
             reading: program.reading(index),
+            values: program.values(index),
+            notes: program.notes_on(index).filter(is_not_default).map(|note| note.reading().into()).collect(),
             percent: true,
             labels: labels.clone(),
             ..Question::new(text, first.iter().cloned().chain(swept).collect())

@@ -34,8 +34,13 @@ pub fn answer(program: &Program, job: Job) -> Result<()> {
 fn enter(mut answer: Answer, source: &str, job: Job) -> Result<()> {
     let (query, notes) = (answer.query(), std::mem::take(&mut answer.notes));
 
-    let question =
-        Question { label: answer.label.clone(), percent: true, ..Question::new(one_line(answer.text()), Vec::new()) };
+    let notes_on_it = notes.iter().map(|note| note.reading().into()).collect();
+    let question = Question {
+        label: answer.label.clone(),
+        notes: notes_on_it,
+        percent: true,
+        ..Question::new(one_line(answer.text()), Vec::new())
+    };
     let cell = cell(answer, job.wishes.polynomial)?;
     job.ask(Question::new(REST, Vec::new()), vec![REST.into()]);
     job.draft.edit(|findings| {

@@ -53,6 +53,10 @@ pub struct Question {
     pub label: Option<String>,
     /// How it was understood, in words.
     pub reading: Option<String>,
+    /// The symbols, blanks and other names that it takes from outside its text, with their values.
+    pub values: Vec<(String, String)>,
+    /// The notes that bear on its meaning, to go wherever its table or picture goes.
+    pub notes: Vec<String>,
     /// What it sweeps over.
     pub axes: Vec<Axis>,
     /// The first axis changes slowest.
@@ -100,9 +104,21 @@ impl Question {
         cells.take(if is_shared { 1 } else { usize::MAX }).map(written).collect()
     }
 
-    /// What stands under its title: the reading, and the claims.
-    pub(super) fn remarks(&self) -> Vec<String> {
-        self.subtitle().map(String::from).into_iter().chain(self.claims()).collect()
+    /// Its values, as in `with n = 17`.
+    pub(super) fn setting(&self) -> Option<String> {
+        let values = Vec::from_iter(self.values.iter().map(|(name, value)| format!("{name} = {value}")));
+        (!values.is_empty()).then(|| format!("with {}", values.join(", ")))
+    }
+
+    /// What its answers cannot be read without: its values, and perhaps its notes.
+    pub(super) fn provisos(&self, with_notes: bool) -> Vec<String> {
+        let notes = self.notes.iter().filter(|_| with_notes).map(|note| format!("note: {}", note.replace('`', "")));
+        self.setting().into_iter().chain(notes).collect()
+    }
+
+    /// What stands under its title: the reading, the claims and the provisos.
+    pub(super) fn remarks(&self, with_notes: bool) -> Vec<String> {
+        self.subtitle().map(String::from).into_iter().chain(self.claims()).chain(self.provisos(with_notes)).collect()
     }
 
     /// Its text, after its label if it has one.
@@ -208,6 +224,8 @@ pub struct Cell {
     pub outcome: Option<Outcome>,
     /// Of a distribution, the estimate of its mean.
     pub estimate: Option<Estimate>,
+    /// Of what a mean averages, where that was worked out to judge its estimate.
+    pub(super) variance: Option<Fraction>,
     /// The values of its symbols for which it is claimed.
     pub range: Vec<Bounds>,
     /// Says so if the value is not proved, and what it rests on.
@@ -218,7 +236,16 @@ pub struct Cell {
 
 impl Cell {
     pub(super) fn new(at: Vec<Key>, value: Value) -> Cell {
-        Cell { at, value, outcome: None, estimate: None, range: Vec::new(), caveat: None, details: Vec::new() }
+        Cell {
+            at,
+            value,
+            outcome: None,
+            estimate: None,
+            variance: None,
+            range: Vec::new(),
+            caveat: None,
+            details: Vec::new(),
+        }
     }
 
     /// Sets the trials beside the value. Returns how many had outcomes that it rules out.

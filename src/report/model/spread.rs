@@ -34,6 +34,15 @@ impl View {
             View::AtMost => "at most",
         }
     }
+
+    /// For programs.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            View::Exactly => "exactly",
+            View::AtLeast => "at_least",
+            View::AtMost => "at_most",
+        }
+    }
 }
 
 /// A distribution: exact, simulated, or both.

@@ -91,6 +91,11 @@ impl Value {
 
     /// Whether the value lies in the interval of `estimate`, if it is a number.
     pub fn agrees_with(&self, estimate: &Estimate) -> Option<bool> {
+        self.reach().map(|(low, high)| low <= estimate.high && estimate.low <= high)
+    }
+
+    /// The least and the greatest number that it may stand for.
+    pub(crate) fn reach(&self) -> Option<(f64, f64)> {
         // An approximate decimal stands for everything that rounds to it.
         let slack = match self {
             Value::Approximate(text) => {
@@ -98,7 +103,7 @@ impl Value {
             }
             _ => self.enclosure().map_or(0.0, |it| (it.high() - it.low()).to_f64()),
         };
-        self.to_f64().map(|value| (estimate.low - slack..=estimate.high + slack).contains(&value))
+        self.to_f64().map(|value| (value - slack, value + slack))
     }
 
     pub(crate) fn kind(&self) -> &'static str {

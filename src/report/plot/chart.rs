@@ -1,8 +1,8 @@
 //! What a chart shows, apart from how it is drawn.
 
 use crate::order::Order;
-use crate::report::Value;
 use crate::report::render::layout::{Entry, Panel, Series};
+use crate::report::{Question, Value};
 use crate::{Context, Error, ErrorKind, Estimate, Fraction, Remedy, Result};
 
 const CURVE_STEPS: u32 = 100;
@@ -12,7 +12,7 @@ const SEQUENCE_TERMS: u32 = 20;
 #[derive(Default)]
 pub struct Chart {
     pub title: String,
-    pub subtitle: Option<String>,
+    pub captions: Vec<String>,
     pub x_label: String,
     pub y_label: String,
     pub percent: bool,
@@ -57,10 +57,7 @@ impl Chart {
         for chart in &mut charts {
             chart.lines.retain(|line| line.points.len() + line.curve.len() + line.estimates.len() > 0);
             chart.title = panel.questions.iter().map(|question| question.name()).collect::<Vec<_>>().join(" vs ");
-            chart.subtitle = match panel.questions.iter().find(|question| question.is_guessed()) {
-                Some(guessed) => Some(guessed.claims().join("; ")),
-                None => panel.questions[0].subtitle().filter(|_| panel.questions.len() == 1).map(Into::into),
-            };
+            chart.captions = captions(&panel.questions);
         }
         // Among several lines, one that has only estimates needs a path too, to be told from the others.
         for chart in charts.iter_mut().filter(|chart| chart.lines.len() > 1 && !chart.bars) {
@@ -72,6 +69,23 @@ impl Chart {
         charts.retain(|chart| !chart.lines.is_empty());
         charts
     }
+}
+
+/// What stands under a picture's title. Among several questions, each caption says whose it is unless all share it.
+pub fn captions(questions: &[&Question]) -> Vec<String> {
+    let own = |question: &Question| {
+        let claims = if question.is_guessed() { question.claims() } else { Vec::new() };
+        [claims, question.provisos(true)].concat()
+    };
+    let mut captions = Vec::from_iter(questions[0].subtitle().filter(|_| questions.len() == 1).map(String::from));
+    for question in questions {
+        for caption in own(question) {
+            let is_shared = questions.iter().all(|other| own(other).contains(&caption));
+            let caption = if is_shared { caption } else { format!("{}: {caption}", question.name()) };
+            captions.extend(Some(caption).filter(|caption| !captions.contains(caption)));
+        }
+    }
+    captions
 }
 
 fn row_name(panel: &Panel, row: usize) -> String {

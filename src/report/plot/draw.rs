@@ -26,7 +26,7 @@ const CROWDED: usize = 60;
 const MAX_PATH: usize = 1500;
 
 pub fn chart(chart: &Chart, svg: &mut Svg) {
-    svg.heading(&chart.title, chart.subtitle.as_deref());
+    svg.heading(&chart.title, &chart.captions);
     let (top, base) = (svg.bottom, svg.bottom + HEIGHT);
     let exact = || chart.lines.iter().flat_map(|line| line.points.iter().chain(&line.curve).copied());
     let estimates = || chart.lines.iter().flat_map(|line| &line.estimates);

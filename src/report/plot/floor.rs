@@ -6,7 +6,7 @@ use crate::report::Question;
 use crate::report::render::heat::Map;
 
 pub fn draw(question: &Question, map: &Map, svg: &mut Svg) {
-    svg.heading(&format!("{}, {}", question.name(), map.place), question.reading.as_deref());
+    svg.heading(&format!("{}, {}", question.name(), map.place), &super::chart::captions(&[question]));
     let (rows, columns) = (map.values.len() as f64, map.values.iter().map(Vec::len).max().unwrap_or(1) as f64);
     let (left, top) = (MARGIN + 26.0, svg.bottom + 16.0);
     let side = ((WIDTH - left - MARGIN) / columns).min((640.0 / rows).max(8.0)).min(56.0);

@@ -8,7 +8,7 @@ use crate::report::text::{clip, width};
 const LONGEST_LABEL: usize = 14;
 
 pub fn draw(panel: &Panel, svg: &mut Svg) {
-    svg.heading(panel.questions[0].name(), panel.questions[0].subtitle());
+    svg.heading(panel.questions[0].name(), &super::chart::captions(&panel.questions));
     let (down, across) = (&panel.stubs[0].labels, &panel.series);
     let room = |label: &String| width(&clip(label, LONGEST_LABEL)) as f64 * LETTER + 8.0;
     let (left, top) = (MARGIN + 22.0 + down.iter().map(room).fold(0.0, f64::max), svg.bottom + 36.0);

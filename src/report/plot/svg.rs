@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::report::text::{clip, harmless};
+use crate::report::text::{clip, harmless, wrap};
 
 pub const WIDTH: f64 = 760.0;
 pub const MARGIN: f64 = 20.0;
@@ -46,15 +46,15 @@ impl Svg {
         ));
     }
 
-    pub fn heading(&mut self, title: &str, subtitle: Option<&str>) {
+    pub fn heading(&mut self, title: &str, captions: &[String]) {
         if self.title.is_empty() {
             self.title = escaped(title);
         }
         self.bottom += 30.0;
         self.text((MARGIN, self.bottom), "start", r#" font-size="16" font-weight="bold""#, &clip(title, 72));
-        if let Some(subtitle) = subtitle {
+        for line in captions.iter().flat_map(|caption| wrap(caption, 105)) {
             self.bottom += 20.0;
-            self.text((MARGIN, self.bottom), "start", r##" fill="#555""##, &clip(subtitle, 105));
+            self.text((MARGIN, self.bottom), "start", r##" fill="#555""##, &clip(line, 105));
         }
         self.bottom += 18.0;
     }

@@ -1,7 +1,7 @@
 //! A report as a run of titles, tables and hints, which Markdown and HTML only have to mark up.
 
 use super::columns::{Column, Role};
-use super::hints::{bounds_hint, fractions_hint, rows_hint};
+use super::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint, verdicts_hint};
 use super::layout::{self, Medium};
 use crate::report::{Options, Report};
 
@@ -24,8 +24,9 @@ pub fn blocks(report: &Report, options: &Options) -> Vec<Block> {
     let (mut blocks, mut is_cut) = (Vec::new(), false);
     for panel in &panels {
         for question in &panel.questions {
-            blocks.push(Block::Title { text: question.title(), remarks: question.remarks() });
+            blocks.push(Block::Title { text: question.title(), remarks: question.remarks(true) });
         }
+        blocks.extend(panel.legend().map(Block::Hint));
         let columns = Vec::from_iter(panel.columns(options).into_iter().map(|(column, _)| column));
         is_cut |= columns.iter().any(Column::leaves_out);
         let has_value = |row: &usize| {
@@ -34,7 +35,13 @@ pub fn blocks(report: &Report, options: &Options) -> Vec<Block> {
         let rows = (0..columns.first().map_or(0, |column| column.texts.len())).filter(has_value).collect();
         blocks.push(Block::Table { columns, rows });
     }
-    let hints = [bounds_hint(&panels), rows_hint(&panels, options), is_cut.then(|| fractions_hint(options))];
+    let hints = [
+        report.trials.map(trials_hint),
+        verdicts_hint(&panels),
+        bounds_hint(&panels),
+        rows_hint(&panels, options),
+        is_cut.then(|| fractions_hint(options)),
+    ];
     blocks.extend(hints.into_iter().flatten().map(Block::Hint));
     blocks
 }

@@ -117,7 +117,7 @@ impl Series {
     pub fn extras(&self, notation: Notation, panel: &Panel) -> Vec<Column> {
         let estimate =
             |entry: &Entry, part: usize| Some(notation.estimate(&entry.estimate?, &entry.value)[part].clone());
-        let verdict = |entry: &Entry| Some(if entry.agrees()? { "yes" } else { "no" }.into());
+        let verdict = |entry: &Entry| Some(entry.verdict?.word().into());
         let mut columns = Vec::new();
         if !self.minor {
             // With no column of values, nothing else would say which of the series this is.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::figure::for_machines;
 use super::layout::distinct;
 use crate::report::text::harmless;
-use crate::report::{Cell, Key, Options, Question, Report, Value, View};
+use crate::report::{Cell, Key, Options, Question, Report, Value};
 use crate::{Enclosure, Estimate};
 
 pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Result<()> {
@@ -19,11 +19,6 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         details: distinct(cells().flat_map(|(_, cell)| &cell.details).map(|detail| detail.0)),
         digits: options.digits,
     };
-    let row_kind = match report.view {
-        View::Exactly => "exactly",
-        View::AtLeast => "at_least",
-        View::AtMost => "at_most",
-    };
     sheet.header()?;
     for (question, cell) in cells() {
         let Value::Distribution(spread) = &cell.value else {
@@ -31,7 +26,12 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
             continue;
         };
         for (row, outcome) in spread.outcomes().iter().enumerate() {
-            sheet.line(question, cell, [&key(&Key::of(outcome)), row_kind], spread.viewed(row, report.view))?;
+            sheet.line(
+                question,
+                cell,
+                [&key(&Key::of(outcome)), report.view.name()],
+                spread.viewed(row, report.view),
+            )?;
         }
     }
     sheet.writer.flush()

@@ -2,6 +2,7 @@
 
 use super::Options;
 use super::layout::Panel;
+use super::verdict::Verdict;
 use crate::{Remedy, Trials};
 
 pub fn rows_hint(panels: &[Panel], options: &Options) -> Option<String> {
@@ -28,4 +29,14 @@ pub fn fractions_hint(options: &Options) -> String {
 
 pub fn trials_hint(trials: Trials) -> String {
     format!("Estimates are from {} random trials.", trials.count())
+}
+
+pub fn verdicts_hint(panels: &[Panel]) -> Option<String> {
+    let entries = || panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
+    let has = |verdict| entries().any(|entry| entry.verdict == Some(verdict));
+    let hints = [
+        (Verdict::Nearly, "\"nearly\" is a miss that chance explains, as one interval in twenty misses."),
+        (Verdict::No, "\"no\" is a miss that chance explains in under one table in 1,000."),
+    ];
+    hints.into_iter().filter(|(verdict, _)| has(*verdict)).map(|(_, hint)| hint.to_string()).reduce(|a, b| a + " " + &b)
 }

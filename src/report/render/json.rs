@@ -16,6 +16,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
     let notes = report.reading_notes.iter().map(Note::advice).chain(&report.notes);
     let notes = Json::from_iter(notes.map(|note| note.worded(&options.control)));
     let mut fields = vec![field("schema", 1), ("questions".into(), questions), field("notes", notes)];
+    fields.push(field("view", report.view.name()));
     if !report.unfinished.is_empty() {
         fields.push(field("unfinished", Json::from_iter(report.unfinished.iter().map(Error::message))));
     }
@@ -66,6 +67,11 @@ impl Writer {
             field("query", question.text.as_str()),
             field("label", question.label.as_deref()),
             field("reading", question.reading.as_deref()),
+            (
+                "values".into(),
+                Node::Object(question.values.iter().map(|(name, value)| field(name, &value[..])).collect()),
+            ),
+            field("notes", &question.notes[..]),
             field("axes", Json::from_iter(question.axes.iter().map(|axis| axis.name.as_str()))),
             ("answers".into(), Node::List(question.cells.len(), Box::new(answer))),
             ("steps".into(), Node::List(question.steps.len(), Box::new(step))),

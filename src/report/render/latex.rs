@@ -22,7 +22,9 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         if let Some(caveat) = &cell.caveat {
             writeln!(out, "% {}", harmless(caveat))?;
         }
-        let mathematics = mathematics + caveat;
+        let provisos = question.provisos(true);
+        let provisos = provisos.iter().map(|proviso| format!(" \\quad \\text{{({})}}", tex::text(proviso)));
+        let mathematics = mathematics + caveat + &String::from_iter(provisos);
         return if question.steps.is_empty() {
             writeln!(out, "{mathematics}")
         } else {
@@ -32,6 +34,14 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
     for (index, panel) in layout::panels(report, options, Medium::Table).iter().enumerate() {
         if index > 0 {
             writeln!(out, "\n\\medskip")?;
+        }
+        for question in &panel.questions {
+            if let provisos @ [_, ..] = &question.provisos(true)[..] {
+                writeln!(out, "\\noindent{{}}{}: {}.\n", tex::text(question.name()), tex::text(&provisos.join("; ")))?;
+            }
+        }
+        if let Some(legend) = panel.legend() {
+            writeln!(out, "\\noindent {legend}\n")?;
         }
         tabular::write(panel, options, out)?;
         for question in panel.questions.iter().filter(|question| question.is_guessed()) {

@@ -8,8 +8,9 @@ use std::slice;
 use indexmap::IndexMap;
 
 use super::spread;
+use super::verdict::{self, Verdict};
 use crate::order::Order;
-use crate::report::{Axis, Cell, Key, Options, Question, Report, Value};
+use crate::report::{Axis, Cell, Key, Options, Question, Report, Value, View};
 use crate::{Estimate, Fraction};
 
 const MAX_ACROSS: usize = 8;
@@ -23,6 +24,8 @@ pub struct Panel<'a> {
     pub series: Vec<Series>,
     /// What all the series hold, where their headings only tell them apart.
     pub subject: Option<&'static str>,
+    /// Which chance stands beside each outcome, if its rows are outcomes.
+    pub view: View,
     /// Whether chances are shown as percentages.
     pub percent: bool,
     /// Whether the first series gets bars.
@@ -45,6 +48,12 @@ impl Panel<'_> {
     /// Whether it sums up the panels before it.
     pub fn is_summary(&self) -> bool {
         self.questions.is_empty()
+    }
+
+    /// What its figures are, where their headings only tell them apart.
+    pub fn legend(&self) -> Option<String> {
+        let is_needed = self.subject.is_some() && self.view != View::Exactly;
+        is_needed.then(|| format!("Each figure is the chance of {} that outcome.", self.view.heading()))
     }
 }
 
@@ -80,24 +89,23 @@ impl Series {
 pub struct Entry {
     pub value: Value,
     pub estimate: Option<Estimate>,
+    /// Of what it is the mean of, if that is known.
+    pub variance: Option<f64>,
+    /// [`panels`] gives one to each entry that has both a number and an estimate.
+    pub verdict: Option<Verdict>,
     pub details: Vec<(&'static str, String)>,
-}
-
-impl Entry {
-    pub fn agrees(&self) -> Option<bool> {
-        self.value.agrees_with(&self.estimate?)
-    }
 }
 
 impl From<Value> for Entry {
     fn from(value: Value) -> Entry {
-        Entry { value, estimate: None, details: Vec::new() }
+        Entry { value, estimate: None, variance: None, verdict: None, details: Vec::new() }
     }
 }
 
 impl From<&Cell> for Entry {
     fn from(cell: &Cell) -> Entry {
-        Entry { value: cell.value.clone(), estimate: cell.estimate, details: cell.details.clone() }
+        let (details, variance) = (cell.details.clone(), cell.variance.as_ref().map(Fraction::to_f64));
+        Entry { estimate: cell.estimate, variance, details, ..cell.value.clone().into() }
     }
 }
 
@@ -119,7 +127,9 @@ pub fn panels<'a>(report: &'a Report, options: &Options, medium: Medium) -> Vec<
         Shape::Sweep(..) => vec![sweep(group)],
         Shape::Grid(_) => vec![grid(group[0])],
     };
-    groups.into_iter().flat_map(panels).collect()
+    let mut panels = Vec::from_iter(groups.into_iter().flat_map(panels));
+    verdict::judge(&mut panels);
+    panels
 }
 
 /// The table that a question goes in.

@@ -19,6 +19,7 @@ mod spread;
 mod table;
 mod tabular;
 mod tex;
+mod verdict;
 
 use std::io::{self, Write};
 
@@ -70,13 +71,24 @@ pub struct Options {
     pub width: usize,
     /// Whether a table has ANSI colours.
     pub colour: bool,
+    /// Whether a table repeats the notes that bear on its meaning, as it does by default. A front may leave them out
+    /// of one that stands right beside the notes.
+    pub notes: bool,
     /// What the front has for a remedy, where a hint or a note names one.
     pub control: fn(&Remedy) -> String,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { digits: None, exact: false, all: false, width: 100, colour: false, control: Remedy::to_string }
+        Options {
+            digits: None,
+            exact: false,
+            all: false,
+            width: 100,
+            colour: false,
+            notes: true,
+            control: Remedy::to_string,
+        }
     }
 }
 
@@ -87,7 +99,7 @@ impl Options {
 }
 
 impl Report {
-    /// Writes the answers. Only JSON holds the notes and what is unfinished: elsewhere the front shows those.
+    /// Writes the answers. Only JSON holds all the notes and what is unfinished: elsewhere the front shows those.
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => table::write(self, options, out),

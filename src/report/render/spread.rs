@@ -195,6 +195,7 @@ fn panel<'a>(columns: &[Column<'a>], stub: Stub, view: View, series: impl Fn(&Co
             .map(|column| series(column, if alone { view.heading() } else { &column.name }))
             .collect(),
         subject: (!alone).then(|| view.heading()),
+        view,
         percent: true,
         bars: columns.len() == 1,
         ..Panel::default()
@@ -208,7 +209,10 @@ fn summary<'a>(columns: &[Column<'a>], digits: Option<u32>) -> Panel<'a> {
         minor: true,
         ..Series::new(heading, rows.iter().map(|row| row[index].clone().map(Entry::from)))
     };
-    let means = columns.iter().zip(&rows).map(|(column, row)| Some((row[0].clone()?, column.cell.estimate).into()));
+    let means = columns.iter().zip(&rows).map(|(column, row)| {
+        let variance = if let Value::Distribution(spread) = &column.cell.value { spread.variance() } else { None };
+        Some(Entry { variance: variance.and_then(|it| it.to_f64()), ..(row[0].clone()?, column.cell.estimate).into() })
+    });
     let names = Stub::words("", columns.iter().map(|column| column.name.clone()).collect());
     let mut series = vec![Series::new("mean", means), series(1, "std dev"), series(2, "median"), series(3, "range")];
     series.retain(|series| series.entries.iter().any(Option::is_some));

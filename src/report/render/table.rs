@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::columns::{Column, Role};
 use super::fit::{GAP, Sheet};
 use super::heat;
-use super::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint};
+use super::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint, verdicts_hint};
 use super::layout::{self, Medium, Panel};
 use crate::report::text::{harmless, width, wrap};
 use crate::report::{Options, Question, Report};
@@ -36,7 +36,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
     let trials = report.trials.filter(|_| entries().any(|entry| entry.estimate.is_some()));
     let hints = [
         trials.map(trials_hint),
-        entries().any(|entry| entry.agrees() == Some(false)).then(|| "One interval in twenty misses by chance.".into()),
+        verdicts_hint(&panels),
         bounds_hint(&panels),
         rows_hint(&panels, options),
         left_out.then(|| fractions_hint(options)),
@@ -65,12 +65,12 @@ impl Page<'_> {
     fn caption(&mut self, panel: &Panel) -> io::Result<()> {
         for question in &panel.questions {
             self.prose(BOLD, "", &question.title())?;
-            for remark in question.remarks() {
+            for remark in question.remarks(self.options.notes) {
                 self.prose(DIM, "  ", &remark)?;
             }
             heat::write(question, self.options, self.out)?;
         }
-        Ok(())
+        panel.legend().map_or(Ok(()), |legend| self.prose(PLAIN, "", &legend))
     }
 
     fn steps(&mut self, question: &Question, alone: bool) -> io::Result<()> {
@@ -129,7 +129,8 @@ fn style(column: &Column, row: usize) -> Style {
         Role::Exact => DIM,
         Role::Bar => AnsiColor::Cyan.on_default(),
         Role::Verdict if column.texts[row] == "yes" => AnsiColor::Green.on_default(),
-        Role::Verdict => AnsiColor::Yellow.on_default().bold(),
+        Role::Verdict if column.texts[row] == "no" => AnsiColor::Red.on_default().bold(),
+        Role::Verdict => AnsiColor::Yellow.on_default(),
         _ => PLAIN,
     }
 }

@@ -9,6 +9,7 @@ use super::tally::level_of;
 use super::value::Face;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lang::syntax::tree::{Expr, ExprKind, Query, Statistic};
+use crate::simulate::estimate::Law;
 use crate::simulate::{Estimate, Trials};
 
 impl<'a> Sampler<'a, '_> {
@@ -61,7 +62,15 @@ impl<'a> Sampler<'a, '_> {
             (below, above) = (below + down * down, above + up * up);
         }
         let trials = statistics.iter().map(|statistic| statistic.trials).min().unwrap_or(trials);
-        let estimate = Estimate { value, low: value - below.sqrt(), high: value + above.sqrt(), trials };
+        let events = |it: &Estimate| match it.error {
+            Law::Binomial => (it.trials as f64 * it.value.min(1.0 - it.value)).max(1.0),
+            Law::Skewed(events) => events,
+        };
+        let error = match statistics[..] {
+            [only] if query.subject.is_statistic() => only.error,
+            _ => Law::Skewed(statistics.iter().map(events).fold(f64::INFINITY, f64::min)),
+        };
+        let estimate = Estimate { value, low: value - below.sqrt(), high: value + above.sqrt(), trials, error };
         Ok((statistics.is_empty().then_some(outcome), Some(estimate)))
     }
 

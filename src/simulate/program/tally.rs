@@ -4,6 +4,7 @@ use super::number::Number;
 use super::value::Face;
 use crate::error::Result;
 use crate::simulate::Estimate;
+use crate::simulate::estimate::Law;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally<'a> {
@@ -43,7 +44,7 @@ impl Tally<'_> {
         let (trials, level) = (self.counted(), level.to_f64());
         let levels = Estimate::normal(level, (level * (1.0 - level) / trials as f64).sqrt(), trials);
         let (value, low, high) = (at(level)?, at(levels.low)?.to_f64(), at(levels.high)?.to_f64());
-        Some((Estimate { value: value.to_f64(), low, high, trials }, value))
+        Some((Estimate { value: value.to_f64(), low, high, trials, error: Law::Skewed(1.0) }, value))
     }
 
     /// The mean and the variance, if the outcomes are numbers within the range of floats.
@@ -61,9 +62,14 @@ impl Tally<'_> {
         // to the exponential of its relative error, but comes out the same on every machine.
         let error = Estimate::normal(0.0, spread_of_variance.sqrt() / variance.max(f64::MIN_POSITIVE), trials).high;
         let factor = 1.0 + error + error * error / 2.0;
-        let of_variance = Estimate { value: variance, low: variance / factor, high: variance * factor, trials };
-        (variance.is_finite() && fourth.is_finite())
-            .then(|| [Estimate::normal(mean, (variance / n).sqrt(), trials), of_variance])
+        // A count of k rare events has a skew of 1 over the root of k. The kurtosis stands in for its square here, as
+        // it is never less, and sees rare events on both sides.
+        let events = n * average(&square) * average(&square) / fourth;
+        let of_mean = Estimate { error: Law::Skewed(events), ..Estimate::normal(mean, (variance / n).sqrt(), trials) };
+        let events = n * fourth * fourth / average(&|x| (square(x) * square(x)) * (square(x) * square(x)));
+        let (low, high) = (variance / factor, variance * factor);
+        let of_variance = Estimate { value: variance, low, high, trials, error: Law::Skewed(events) };
+        (variance.is_finite() && fourth.is_finite()).then_some([of_mean, of_variance])
     }
 }
 
@@ -71,7 +77,8 @@ impl Tally<'_> {
 pub fn chance(hits: u64, counted: u64, cut_off: u64) -> Estimate {
     let low = Estimate::of_chance(hits, counted + cut_off);
     let high = Estimate::of_chance(hits + cut_off, counted + cut_off);
-    Estimate { low: low.low, high: high.high, ..Estimate::of_chance(hits, counted) }
+    let error = if cut_off == 0 { Law::Binomial } else { Law::Skewed(f64::INFINITY) };
+    Estimate { low: low.low, high: high.high, error, ..Estimate::of_chance(hits, counted) }
 }
 
 pub fn level_of(level: &Face<'_>) -> Result<Number> {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use oddsmith::report::{self, Format, Grid, Measure, Options, Request, View};
-use oddsmith::{BuiltIn, Context, Evens, Fraction, Given, Network, Occupancy, Office, Program, Result, Start, Trials};
+use oddsmith::{
+    BuiltIn, Context, Evens, Fraction, Given, NetworkReader, Occupancy, Office, Program, Result, Start, Trials,
+};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -42,6 +44,13 @@ struct Links {
     /// Empty for a sweep.
     p: String,
     measure: String,
+    /// The headings of two columns, or none. The others are empty where nothing is chosen.
+    ends: Vec<String>,
+    works: String,
+    fails: String,
+    #[serde(rename = "nodeWorks")]
+    node_works: String,
+    repeats: String,
 }
 
 #[derive(Deserialize)]
@@ -170,12 +179,19 @@ impl Text {
 
 impl Links {
     fn subject(&self) -> Result<report::Subject> {
-        let mut network =
-            self.text.parse::<Network>()?.between(&Vec::from_iter(self.between.iter().map(String::as_str)))?;
+        let chosen = |text: &str| Some(text.trim().to_string()).filter(|text| !text.is_empty());
+        let mut reader = NetworkReader::default();
+        // A lone heading is still being typed.
+        reader.ends = self.ends.clone().try_into().ok();
+        (reader.works, reader.fails) = (chosen(&self.works), chosen(&self.fails));
+        reader.node_works = chosen(&self.node_works);
+        reader.repeats = chosen(&self.repeats).map(|repeats| repeats.parse()).transpose()?;
+        reader.has_p = chosen(&self.p).is_some() || self.measure == "polynomial";
+        let mut network = reader.read(&self.text)?.between(&Vec::from_iter(self.between.iter().map(String::as_str)))?;
         for (name, chance) in self.nodes.iter().map(|node| node.rsplit_once('=').unwrap_or((node, "1"))) {
             network = network.node_chance(name, chance.parse()?)?;
         }
-        let p = Some(self.p.trim()).filter(|p| !p.is_empty()).map(str::parse).transpose()?;
+        let p = chosen(&self.p).map(|p| p.parse()).transpose()?;
         Ok(report::Subject::Network(
             network,
             match self.measure.as_str() {

@@ -21,6 +21,14 @@ pub fn control(remedy: &Remedy) -> String {
         Remedy::Approximate => "“Quick bounds”".into(),
         Remedy::Guess => "“Guess a formula”".into(),
         Remedy::Plot => "the picture".into(),
+        Remedy::Ends => "“End columns”".into(),
+        Remedy::Works => "“Works column”".into(),
+        Remedy::Fails => "“Fails column”".into(),
+        Remedy::NoChances => "`none` as the “Works column”".into(),
+        Remedy::NodeWorks => "“Node attribute”".into(),
+        Remedy::NoNodeChances => "`none` as the “Node attribute”".into(),
+        Remedy::MergeRepeats => "“Merge repeats”".into(),
+        Remedy::KeepRepeats => "“Keep repeats”".into(),
         _ => "oddsmith’s command-line tool".into(),
     }
 }

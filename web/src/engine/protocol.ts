@@ -16,13 +16,26 @@ export interface Floor {
   diagonals: boolean;
 }
 
+export interface Links {
+  text: string;
+  between: string[];
+  nodes: string[];
+  p: string;
+  measure: string;
+  ends: string[];
+  works: string;
+  fails: string;
+  nodeWorks: string;
+  repeats: string;
+}
+
 export type Subject =
   | { program: Text }
   | { roll: [Text, seed: number] }
   | { escape: Floor }
   | { importance: [Floor, p: string] }
   | { zombie: string }
-  | { network: { text: string; between: string[]; nodes: string[]; p: string; measure: string } }
+  | { network: Links }
   | { evens: number[] }
   | "evensFormula";
 

@@ -25,10 +25,11 @@ export const network: Page<"network"> = {
   open(state, save) {
     const result = new Result({ simulate: () => state.simulate || simulate.click() });
     const ask = (): void => {
-      const { text, between, nodes, p, measure } = state;
+      const { text, p, measure, works, fails, nodeWorks, repeats } = state;
+      const lists = { between: items(state.between), nodes: items(state.nodes), ends: items(state.ends) };
       const trials = state.simulate && measure !== "polynomial" ? TRIALS : undefined;
       void result.ask({
-        subject: { network: { text, between: items(between), nodes: items(nodes), p, measure } },
+        subject: { network: { text, p, measure, works, fails, nodeWorks, repeats, ...lists } },
         trials,
       });
     };
@@ -48,7 +49,7 @@ export const network: Page<"network"> = {
 
     const about =
       "Will it stay joined? Give a line for each link: its two ends, and perhaps the chance that it works. " +
-      "A spreadsheet’s CSV or GraphML will do too.";
+      "A spreadsheet’s CSV, GraphML or GML will do too.";
     const tools = h(
       "div",
       { class: "row tools" },
@@ -56,6 +57,20 @@ export const network: Page<"network"> = {
       field("Failing nodes", state.nodes, "Hub=0.99, …", (nodes) => change({ nodes })),
       field("Other links", state.p, "every p", (p) => change({ p })),
       ...box.opener,
+    );
+    const ways: [typeof state.repeats, string][] = [
+      ["", "Ask"],
+      ["merge", "Merge repeats"],
+      ["keep", "Keep repeats"],
+    ];
+    const columns = h(
+      "div",
+      { class: "row tools" },
+      field("End columns", state.ends, "From, To", (ends) => change({ ends })),
+      field("Works column", state.works, "by its heading", (works) => change({ works })),
+      field("Fails column", state.fails, "by its heading", (fails) => change({ fails })),
+      field("Node attribute", state.nodeWorks, "by its name", (nodeWorks) => change({ nodeWorks })),
+      segments("What is listed twice", ways, state.repeats, (repeats) => change({ repeats })),
     );
     const views = h(
       "div",
@@ -66,7 +81,7 @@ export const network: Page<"network"> = {
     const element = twoColumns(
       "Network reliability",
       about,
-      [h("div", { class: "card flush" }, box.area, tools), result.notices],
+      [h("div", { class: "card flush" }, box.area, tools, columns), result.notices],
       [h("h2", { class: "unseen" }, "Answers"), views, result.element],
     );
     box.catchDrops(element);

@@ -18,6 +18,8 @@ pub struct Route {
     pub is_named: bool,
     /// Among others in braces.
     pub is_listed: bool,
+    /// As a part of a tuple that is tested whole.
+    pub is_in_tuple: bool,
     /// It is all that a `let`, an argument or a `for` gives a name, so another run may well give another.
     pub is_setting: bool,
 }
@@ -66,7 +68,7 @@ impl<'a> Checker<'a> {
                 }
                 ExprKind::Tuple(parts) => match places.pop() {
                     Some(place) => (Vec::from_iter(parts.get(place)), from),
-                    None => (parts.iter().collect(), from),
+                    None => (parts.iter().collect(), Route { is_in_tuple: true, ..from }),
                 },
                 ExprKind::If(branches, otherwise) => {
                     (branches.iter().map(|it| &it.1).chain([&**otherwise]).collect(), rolled)

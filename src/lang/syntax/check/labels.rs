@@ -1,10 +1,11 @@
-//! Tests that can never pass, because they ask for a label that is not there, or hold labels against numbers.
+//! Tests that can never pass, because they ask for a label that is not there, or hold one kind of value against
+//! another.
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::Checker;
 use super::faces::Face;
+use super::{Checker, refuse};
 use crate::error::{Error, Result};
 use crate::exact::Fraction;
 use crate::lang::syntax::nearest;
@@ -69,7 +70,12 @@ fn listed(labels: &IndexSet<&str>) -> String {
 impl<'a> Checker<'a> {
     /// Only what a query uses is checked, since a recipe's arguments are not all known before it is called.
     pub(super) fn labels(&self) -> Result<()> {
-        if !self.tree.roots().flat_map(Expr::all).any(|expr| matches!(expr.kind, ExprKind::Label(_))) {
+        if !self
+            .tree
+            .roots()
+            .flat_map(Expr::all)
+            .any(|expr| matches!(expr.kind, ExprKind::Label(_) | ExprKind::Tuple(_)))
+        {
             return Ok(());
         }
         let mut found = Vec::new();
@@ -80,7 +86,44 @@ impl<'a> Checker<'a> {
         }
         let written_in_tests = found.iter().flat_map(|(_, _, wanted)| wanted).filter(|it| !it.route.is_named);
         let tested = FxHashSet::from_iter(written_in_tests.filter(|it| !it.route.is_rolled).filter_map(Face::label));
-        found.iter().try_for_each(|(search, subject, wanted)| self.search(search, subject, wanted, &tested))
+        for (search, subject, wanted) in &found {
+            self.tuples(search.subject, subject, search.wanted, wanted)?;
+            self.tuples(search.wanted, wanted, search.subject, subject)?;
+            self.search(search, subject, wanted, &tested)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a side that is always a tuple against one that never is, as in `d6 in (1, 2)`.
+    fn tuples(&self, tuple: &Expr, parts: &[Face], other: &Expr, faces: &[Face]) -> Result<()> {
+        let before = self.source[..tuple.span.start].trim_end();
+        let is_among = before.ends_with(',') || before.ends_with(" in");
+        let may_be_tuple = |face: &Face| match &face.written.kind {
+            ExprKind::Number(number) => face.route.is_in_tuple || number.is_zero(),
+            ExprKind::Arithmetic(..) | ExprKind::Negate(_) | ExprKind::Statistic { .. } => {
+                face.route.is_in_tuple
+                    || self.tree.reached([face.written], Expr::all).any(|part| match part.kind {
+                        ExprKind::Variable(name) => self.tree.top_level(name).is_none(),
+                        _ => matches!(part.kind, ExprKind::Tuple(_)),
+                    })
+            }
+            _ => face.route.is_in_tuple,
+        };
+        if parts.is_empty()
+            || faces.is_empty()
+            || !parts.iter().all(|it| it.route.is_in_tuple)
+            || faces.iter().any(may_be_tuple)
+        {
+            return Ok(());
+        }
+        let message =
+            format!("`{}` has only tuples, and none of them equals `{}`", self.quote(tuple), self.quote(other));
+        let parts = "to test one part, name the parts, as in `let (rank, suit) = card` or `for (rank, suit) in hand`";
+        let help = match self.as_handful(tuple) {
+            Some(members) if is_among => members.advise("for any of its parts, write"),
+            _ => parts.into(),
+        };
+        refuse(tuple, message, help)
     }
 
     fn search(&self, search: &Search, subject: &[Face], wanted: &[Face], tested: &FxHashSet<&str>) -> Result<()> {

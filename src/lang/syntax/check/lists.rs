@@ -109,6 +109,25 @@ impl<'a> Checker<'a> {
         refuse(list, message, Advice::offering(help, [joined, total]))
     }
 
+    /// A tuple that is written out, with braces in the place of its brackets.
+    pub(super) fn as_handful(&self, tuple: &Expr) -> Option<Replacement> {
+        let parts = self.text(tuple).strip_prefix('(')?.strip_suffix(')')?;
+        matches!(tuple.kind, ExprKind::Tuple(_)).then(|| Replacement::new(tuple.span, format!("{{{parts}}}")))
+    }
+
+    /// Refuses a tuple where its parts seem to be wanted as members.
+    pub(super) fn no_tuple(&self, expr: &'a Expr) -> Result<()> {
+        let tuple = self.resolved(expr);
+        if !matches!(tuple.kind, ExprKind::Tuple(_)) {
+            return Ok(());
+        }
+        let help = match self.as_handful(tuple) {
+            Some(members) => members.advise("a handful stands in braces:"),
+            None => "give its parts as a list".into(),
+        };
+        refuse(expr, format!("`{}` is a tuple, which is one value and no handful", self.quote(expr)), help)
+    }
+
     /// Refuses a range where one number is wanted.
     pub(super) fn no_range(&self, expr: &'a Expr) -> Result<()> {
         if self.resolved(expr).range().is_some() { self.one_number(expr, None) } else { Ok(()) }

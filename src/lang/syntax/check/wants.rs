@@ -19,6 +19,14 @@ impl<'a> Checker<'a> {
             if let Some(given) = &query.given {
                 self.truth(given, "given")?;
             }
+            for sweep in query.sweeps.iter().filter(|sweep| !self.is_pattern(sweep.variable)) {
+                // One that stands in braces is meant as the one value.
+                if let [only] = &sweep.values[..]
+                    && !self.source[..only.value.span.start].trim_end().ends_with('{')
+                {
+                    self.no_tuple(&only.value)?;
+                }
+            }
             for value in query.sweeps.iter().flat_map(|sweep| &sweep.values).flat_map(Entry::parts) {
                 let help = "list them, as in `1..8` or `{4, 6, 8}`";
                 if self.uses.is_random(value) {
@@ -59,6 +67,10 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    fn is_pattern(&self, variable: usize) -> bool {
+        self.tree.variables[variable].name.starts_with('(')
+    }
+
     fn binding(&self, binding: &'a Binding) -> Result<()> {
         binding.until.iter().try_for_each(|until| self.total(&binding.roll).and(self.truth(until, "until")))
     }
@@ -84,6 +96,7 @@ impl<'a> Checker<'a> {
                 let help = format!("a range is written `1..{text}`, and a handful of one `{{{text}}}`");
                 refuse(source, format!("`{text}` is one number, not a handful"), help)
             }
+            ExprKind::Each { variable, source, .. } if !self.is_pattern(*variable) => self.no_tuple(source),
             ExprKind::Each { .. } => Ok(()),
             ExprKind::Statistic { level: Some(level), .. } if self.uses.is_random(level) => {
                 refuse(level, "the level of a quantile cannot be rolled".into(), "it is a number from 0 to 1")
@@ -196,9 +209,9 @@ impl<'a> Checker<'a> {
     }
 
     /// Dice to be read one by one are wanted.
-    fn handful(&self, expr: &Expr) -> Result<()> {
+    fn handful(&self, expr: &'a Expr) -> Result<()> {
         if !self.shapes.shape(expr).may_be(Shape::SUM) {
-            return Ok(());
+            return self.no_tuple(expr);
         }
         let terms = match &expr.kind {
             ExprKind::Arithmetic(_, rest) if rest.iter().all(|(operator, _)| *operator == Operator::Add) => {
@@ -217,7 +230,7 @@ impl<'a> Checker<'a> {
     }
 
     /// As [`Checker::handful`], where a single computed number makes sense too.
-    fn members(&self, expr: &Expr) -> Result<()> {
+    fn members(&self, expr: &'a Expr) -> Result<()> {
         let several = |term: &&Expr| self.shapes.shape(term).may_be(Shape::DICE | Shape::LIST);
         let adds_dice = matches!(expr.kind, ExprKind::Arithmetic(..)) && expr.parts().iter().any(several);
         if adds_dice { self.handful(expr) } else { Ok(()) }

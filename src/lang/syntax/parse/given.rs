@@ -1,12 +1,14 @@
 //! Values that a front gives by name. They go into the tree as they are, and never through the text.
 
+use indexmap::IndexMap;
+
 use crate::error::{Error, Result, Span};
 use crate::exact::Fraction;
 use crate::lang::syntax::tree::{Entry, Expr, ExprKind, Faces};
 use crate::stack::deep;
 
 /// A value for a name that a program uses and does not define, for a symbol, or for a macro's [`Blank`](super::Blank).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Given {
     /// As it was typed: a symbol's number, or what fills a blank. It is for nothing else.
@@ -82,7 +84,13 @@ impl Given {
             Given::Text(label) | Given::Label(label) => ExprKind::Label(label.clone()),
             Given::Tuple(parts) => ExprKind::Tuple(parts.iter().map(part).collect()),
             Given::Handful(dice) => {
-                ExprKind::Members(dice.iter().map(|die| Entry::single(part(die))).collect(), Vec::new())
+                let mut copies = IndexMap::<&Given, usize>::new();
+                dice.iter().for_each(|die| *copies.entry(die).or_default() += 1);
+                let member = |(die, copies)| Entry {
+                    weight: (copies > 1).then(|| Expr::number(copies, span)),
+                    ..Entry::single(part(die))
+                };
+                ExprKind::Members(copies.into_iter().map(member).collect(), Vec::new())
             }
             Given::Range(first, last) => {
                 let range =
