@@ -19,6 +19,8 @@ from ._values import Number, number
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from typing_extensions import Self
 else:
     # Importing `typing` would add a third to this package's own import.
     Any = object
@@ -30,7 +32,7 @@ class _Record:
     __slots__: tuple[str, ...] = ()
 
     # Pickles pass the fields to this.
-    def __new__(cls, *fields: object, **named: object) -> Any:
+    def __new__(cls, *fields: object, **named: object) -> Self:
         record, given = super().__new__(cls), dict(zip(cls.__slots__, fields, strict=False)) | named
         if given.keys() != set(cls.__slots__) or len(fields) + len(named) != len(given):
             raise TypeError(f"{cls.__name__} takes {', '.join(cls.__slots__)}")

@@ -30,7 +30,7 @@ def read(links: Any) -> str | Listed:
         )
     if hasattr(links, "is_directed"):
         return _listed(links.nodes(data=True), links.edges(data=True))
-    if hasattr(links, "tocoo") or (is_frame(links) and len(links) > 1 and set(links.index) == set(links.columns)):
+    if hasattr(links, "tocoo"):
         _refuse_matrix()
     if is_frame(links):
         return _sheet(links)
@@ -52,8 +52,29 @@ def read(links: Any) -> str | Listed:
         )
     if hasattr(links, "tolist"):
         # An array with chances in it holds its nodes' numbers as floats too.
-        rows = [(*(int(end) if isinstance(end, float) and end.is_integer() else end for end in row[:2]), *row[2:]) for row in rows]
+        rows = [
+            (*(int(end) if isinstance(end, float) and end.is_integer() else end for end in row[:2]), *row[2:])
+            for row in rows
+        ]
     return _listed([], [(*row[:2], row[3]) if len(row) == 4 and isinstance(row[3], Mapping) else row for row in rows])
+
+
+def third_name(links: Any) -> str | None:
+    """What the chances are called, where each link has just one number."""
+    if is_series(links):
+        name = links.name
+    elif isinstance(links, list | tuple) and links and len(getattr(links[0], "_fields", ())) == 3:
+        name = links[0]._fields[2]
+    else:
+        # That of NetworkX's `edges(data=name)`.
+        name = getattr(links, "_data", None) if type(links).__module__.startswith("networkx") else None
+    return name if isinstance(name, str) else None
+
+
+def under(name: str, listed: Listed) -> Listed:
+    """With each link's number as an attribute, so that the engine can see what its name says."""
+    nodes, links = listed
+    return nodes, [(a, b, {name: str(own)} if isinstance(own, Number) else own) for a, b, own in links]
 
 
 def _refuse_matrix() -> None:
@@ -84,7 +105,11 @@ def _has_edge_keys(rows: list[tuple[Any, ...]]) -> bool:
 def _keyed(ends: Any, own: Any) -> tuple[object, ...]:
     """From an item of a mapping. A multigraph's key may follow the ends."""
     is_data = isinstance(own, Mapping) and all(isinstance(name, str) for name in own)
-    if not isinstance(ends, tuple) or len(ends) not in (2, 3) or not (is_data or own is None or isinstance(own, Number | str)):
+    if (
+        not isinstance(ends, tuple)
+        or len(ends) not in (2, 3)
+        or not (is_data or own is None or isinstance(own, Number | str))
+    ):
         raise BadInput(
             f"a dict of links has a chance for each pair of nodes, and its item for {ends!r} is not that",
             "for a dict of each node's neighbours, pass `networkx.Graph(neighbours)`",
@@ -98,6 +123,8 @@ def _sheet(frame: Any) -> str | Listed:
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     if list(frame.columns) == list(range(len(frame.columns))):
         return read(rows)
+    if len(rows) > 1 and set(frame.index) == set(frame.columns):
+        _refuse_matrix()
     return _csv([list(frame.columns), *rows])
 
 

@@ -174,6 +174,10 @@ class Network(_Reliability):
         if isinstance(between, str) or isinstance(ends, str):
             raise TypeError("between is a list of nodes, and ends a pair of columns")
         listed = _links.read(links)
+        if (name := _links.third_name(links)) and not isinstance(listed, str):
+            listed = _links.under(name, listed)
+            if works is None and fails is None and key is None and _has(name, listed):
+                works = name
         if key is not None:
             if works is not None or node_works is not None:
                 raise TypeError("key stands for works and node_works, so give it or those")
@@ -196,13 +200,16 @@ class Network(_Reliability):
         return importance
 
 
+def _has(key: str, listed: _links.Listed) -> bool:
+    return any(isinstance(own, dict) and key in own for _, _, own in listed[1])
+
+
 def _owners(key: str, listed: str | _links.Listed) -> tuple[str, str | None]:
     """`key` for the links and for the nodes. One of the two may lack it, and the engine refuses it if both do."""
     if isinstance(listed, str):
         return key, None
     nodes_have = any(key in own for _, own in listed[0])
-    links_have = any(isinstance(own, dict) and key in own for _, _, own in listed[1])
-    return key if links_have or not nodes_have else "none", key if nodes_have else "none"
+    return key if _has(key, listed) or not nodes_have else "none", key if nodes_have else "none"
 
 
 def zombie(contest: str | os.PathLike[str], **limits: Unpack[Limits]) -> Sweep:

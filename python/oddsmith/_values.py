@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -45,7 +46,7 @@ class Allowance:
 
     def left(self) -> float | None:
         """In seconds."""
-        return None if self.timeout is None else max(0, self.start + self.timeout - time.monotonic())
+        return None if self.timeout is None else max(0, round(self.start + self.timeout - time.monotonic(), 3))
 
     def passed(self) -> TimeLimit:
         return TimeLimit(f"the time limit of {self.timeout} s has passed", "raise it with `timeout=`")
@@ -76,7 +77,10 @@ def _check_keyed(series: Any) -> None:
     """A column of data has row numbers for an index, and those are no faces."""
     index, is_counted = series.index, series.name in ("count", "proportion")
     has_numbers = index.dtype.kind in "iu" and index.name is None and not is_counted
-    if has_numbers and (type(index).__name__ == "RangeIndex" or series.name is not None):
+    is_default = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+    is_sorted = not index.is_monotonic_increasing and set(index) == set(range(len(index)))
+    has_chances = series.dtype.kind == "f" and math.isclose(series.sum(), 1)
+    if has_numbers and (is_default or is_sorted or series.name is not None) and not has_chances:
         raise BadInput(
             "this Series could be a handful of its values, or a die whose faces are its index",
             "pass `series.tolist()` for the handful, `series.value_counts()` for a die of its values, "

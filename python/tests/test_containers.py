@@ -24,6 +24,10 @@ def graph(key, kind=networkx.Graph):
 def test_a_series_and_a_counter_keep_their_keys():
     for die in [pandas.Series([1, 1, 1, 6]).value_counts(), pandas.Series({1: 3, 6: 1}), Counter([1, 1, 1, 6])]:
         assert ask("mean(die)", die=die) == Fraction(9, 4)
+    assert ask("mean(die)", die=pandas.Series([0.25, 0.25, 0.5])) == Fraction(5, 4)
+    assert ask("size(deck)", deck=Counter(land=24, spell=36)) == 60
+    with pytest.raises(BadInput, match="tolist"):
+        ask("mean(die)", die=pandas.Series([3, 1, 2]).sort_values())
     assert ask('die == "hit"', die=pandas.Series({"hit": 0.25, "miss": 0.75})) == Fraction(1, 4)
     assert ask("if flag then size(h) else 0", flag=numpy.True_, h=numpy.array([1, 1, 2])) == 3
 
@@ -86,6 +90,7 @@ def test_an_error_has_the_corrected_text():
         lambda: Network(graph("Reliability")),
         lambda: Network(graph("weight"), key="weight"),
         lambda: Network(graph("p").edges),
+        lambda: Network(graph("weight").edges(data="weight")),
         lambda: Network(graph("p").edges(data=True)),
         lambda: Network(graph("p", networkx.MultiGraph).edges),
         lambda: Network(graph("p", networkx.MultiGraph).edges(keys=True, data=True)),
@@ -109,6 +114,10 @@ def test_links_are_read_from_what_holds_them(network):
         (lambda: Network(networkx.to_dict_of_lists(networkx.grid_2d_graph(2, 2))), "neighbours"),
         (lambda: Network(networkx.to_dict_of_dicts(networkx.grid_2d_graph(2, 2))), "neighbours"),
         (lambda: Network(graph("p", networkx.DiGraph).edges(data=True)), "directed"),
+        (lambda: Network(graph("p_fail"), key="p_fail"), "fails="),
+        (lambda: Network(graph("p_fail").edges(data="p_fail")), "fails="),
+        (lambda: Network(pandas.Series({(0, 1): 0.1}, name="p_fail")), "fails="),
+        (lambda: Network(list(pandas.DataFrame(TRIANGLE, columns=["a", "b", "p_fail"]).itertuples(False))), "fails="),
         (lambda: Network(["s1", "t1"]), "two nodes"),
         (lambda: Network([(0, 1), (1, 0), (1, 2), (2, 1)]), "repeats="),
     ],

@@ -26,6 +26,14 @@ pub fn fold(
     if observations.iter().any(Observation::has_map) {
         return mapped::fold(pools, deals, observations, context);
     }
+    // Each face of a lone die would be a state, and be carried past every other face.
+    if let ([pool], [observation]) = (pools, observations)
+        && (pool.count, observation.reading, &observation.hands[..]) == (1, Reading::Members, &[Hand::Hidden(0)])
+        && context.takes_shortcuts()
+    {
+        let alone = |face| vec![Observed::Members(vec![(face, 1)].into())];
+        return Ok(pool.faces.clone().relabel(alone).simplified());
+    }
     if let [observation] = observations
         && let Some(odds) = shortcuts::read(pools, deals, observation, context)?
     {

@@ -70,6 +70,8 @@ fn a_test_that_can_never_pass_is_refused() {
             ("mean(draw(1, (1, 2, 3)))", &["2"]),
             ("d100 <= 65%", &["13/20"]),
             ("d100 <= 0.65", &["13/20"]),
+            ("P(d6 > 1) >= 80", &["1"]),
+            ("mean(2d6 + 1 - 50%)", &["4", "15/2"]),
             ("let skill = 55%\nd100 > skill + 10", &["7/20"]),
             ("mean(count(2d100, <= 30%))", &["3/5"]),
             ("min(n for n in 1..5 if P((n)d6 >= 28) >= 0.5)", &[]),
@@ -200,6 +202,8 @@ fn a_hint_gives_the_corrected_text() {
             ("d20 >= 11 lucky shot", &["1/2"]),
             ("mean(2d2r1)", &["7/2", "4"]),
             ("chance(30)", &["3/10"]),
+            ("mean(if 30% then 1 else 0)", &["3/10"]),
+            ("let deck = {1, 2}; let h = draw(1, deck); mean(h * draw(1, deck - h))", &["2"]),
             ("mean(highest(d2 + d4, 1))", &["21/8"]),
             ("let r = d2 until r >= 2; mean(size(r))", &["3/2", "2", "2"]),
         ],
@@ -218,6 +222,8 @@ fn a_note_gives_the_text_of_the_other_meaning() {
         ("def hit = d4; hit >= 2 and hit <= 3", "9/16", &["1/2"]),
         ("def hand = 2d2; 1 > count(hand, 1) or count(hand, 1) > 1", "7/16", &["1/2"]),
         ("mean(d{1: 0.2, 2: 0.3, 3: 0.4})", "20/9", &[]),
+        ("let deck = {1, 0}; all(draw(1, deck) == 1 for player in 1..2)", "1/4", &[]),
+        ("d2 == 1 for land in 1..2", "1/2 1/2", &[]),
         ("mean(choose(50% -> 1, 1/3 -> 0))", "3/5", &[]),
         ("let deck = {1, 0}; draw(1, deck) + draw(1, deck) == 2", "1/4", &[]),
     ] {
@@ -263,8 +269,20 @@ fn a_for_reaches_what_its_query_uses() {
     }
     are_refused(
         "misread_sweeps",
-        &[("let r = (n)d6; mean(r) for n in 1..2; r", &[]), ("def f = d(sidse); mean(f) for sides in 2..2", &["3/2"])],
+        &[
+            ("let n = 9; let r = (n)d6; min(n for n in 1..9 if P(r >= 7) > 1/2)", &[]),
+            ("let r = (n)d6; min(n for n in 1..9 if P(r >= 7) > 1/2)", &[]),
+            ("let r = (n)d6; mean(r) for n in 1..2; r", &[]),
+            ("def f = d(sidse); mean(f) for sides in 2..2", &["3/2"]),
+        ],
     );
+}
+
+#[test]
+fn one_roll_of_a_let_serves_all_queries_but_those_that_sweep_it() {
+    let program = Program::parse("let x = d1000; let y = (n)d1; x; x + y - n for n in 1..2; x").unwrap();
+    let rolls = program.roll(Trials::new(1), &Context::new()).unwrap();
+    assert!(rolls.len() == 4 && rolls.iter().all(|roll| roll.outcome == rolls[0].outcome), "{rolls:?}");
 }
 
 #[test]

@@ -186,7 +186,9 @@ fn files_are_read_as_people_save_them() {
 #[test]
 fn a_file_that_leaves_a_doubt_is_read_only_as_its_flags_say() {
     const NODES: &str = "graph [ node [ id 0 p 0.5 ] node [ id 1 ] edge [ source 0 target 1 p 0.8 ] ]";
-    let cases: [(&str, &[(&[&str], &str)]); 16] = [
+    /// Flags, and the answer with them.
+    type Way<'a> = (&'a [&'a str], &'a str);
+    let cases: [(&str, &[Way]); 20] = [
         ("source,target,km\na,b,0.9\n", &[(&["--works", "km"], "9/10"), (&["--works", "none", "-p", "0.5"], "1/2")]),
         ("source,target,km\na,b,120\n", &[(&["-p", "0.5"], "1/2"), (&["--polynomial"], "p")]),
         ("From,To,Carrier,SLA\na,b,Acme,99.5%\n", &[(&["--works", "sla"], "199/200"), (&["--fails", "4"], "1/200")]),
@@ -195,6 +197,10 @@ fn a_file_that_leaves_a_doubt_is_read_only_as_its_flags_say() {
         ("from,to,mtbf,mttr,availability\na,b,3,1,0.9\n", &[(&["--works", "mtbf"], "3/4")]),
         ("Carrier,Near,Far,p\nAcme,a,b,0.9\n", &[(&["--ends", "Near", "Far"], "9/10")]),
         ("From,To,Site A,Site B,p\n1,2,a,b,0.9\n1,3,a,b,0.9\n", &[(&["--ends", "Site A", "Site B"], "99/100")]),
+        ("from,to,unavailability (ppm)\na,b,0.5\n", &[(&["--fails", "3"], "1999999/2000000")]),
+        ("from,to,uptime,p_fail\na,b,0.9,0.2\n", &[(&["--works", "uptime"], "9/10")]),
+        ("from;to;mtbf;mttr\na;b;10.000;4\n", &[]),
+        ("from;to;mtbf;mttr\na;b;8.765;4,5\n", &[]),
         ("L1,a,b,0.1\n", &[(&["--ends", "2", "3", "--fails", "4"], "9/10")]),
         ("Hub,Spoke\na,b\nb,c\n", &[(&["--ends", "Hub", "Spoke", "-p", "0.5"], "1/4")]),
         ("u v\n1 2\n", &[(&["--ends", "u", "v", "-p", "0.5"], "1/2")]),

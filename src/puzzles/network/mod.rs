@@ -44,6 +44,7 @@ pub struct Network {
     /// The labels that several nodes have, each with the names that tell those apart.
     namesakes: Map<String, Vec<String>>,
     /// In words, what each column of its file was taken for.
+    #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub(crate) columns: Vec<String>,
     pub(crate) links: Vec<([usize; 2], Option<Fraction>)>,
     /// With none, all nodes are.

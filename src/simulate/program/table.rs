@@ -128,9 +128,17 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         }
     }
 
-    /// Gives `for` variables other values, which the top-level `let`s then follow.
+    /// Gives `for` variables other values. Only the top-level `let`s that depend on them are rolled again.
     pub fn know(&mut self, known: &Known<'a>) {
-        self.pick_up();
+        let tree = &self.program.tree;
+        let follows = |rolled: &mut VariableId| {
+            let parts = tree.top_level(*rolled).into_iter().flat_map(|binding| binding.parts());
+            let mut used = tree.reached(parts, Expr::all).filter_map(Expr::variable);
+            !known.is_empty() && used.any(|variable| known.iter().any(|(swept, _)| *swept == variable))
+        };
+        for stale in self.rolled.extract_if(.., follows) {
+            self.values[stale] = None;
+        }
         for (variable, value) in known {
             self.values[*variable] = Some(value.clone());
         }

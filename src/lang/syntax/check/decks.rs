@@ -232,6 +232,10 @@ impl<'a> Checker<'a> {
         self.puts_back(roll, "to take them all from one deck, write a single `draw`").filter(|_| !count.is_one())
     }
 
+    pub(super) fn draws_for_each(&self, body: &Expr) -> Option<Note> {
+        self.puts_back(body, "to deal several hands, name each, and draw the next from `without(deck, first)`")
+    }
+
     /// A draw from a fixed deck in a roll that is made again and again.
     fn puts_back(&self, roll: &Expr, other: &str) -> Option<Note> {
         let (mut waiting, mut seen) = (vec![roll], FxHashSet::default());

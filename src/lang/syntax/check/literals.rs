@@ -7,7 +7,7 @@ use crate::error::{Error, Result, Span};
 use crate::exact::Fraction;
 use crate::lang::syntax::quote;
 use crate::lang::syntax::tree::{
-    Comparison, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Operator, Test, VariableKind,
+    Comparison, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Operator, Statistic, Test, VariableKind,
 };
 use crate::remedy::{Advice, Replacement};
 
@@ -61,7 +61,10 @@ impl<'a> Checker<'a> {
             pairs.push((handful, target));
         }
         for (roll, target) in pairs {
-            let is_d100 = || matches!(&self.resolved(roll).kind, ExprKind::Dice { faces: Faces::Sides(sides), .. } if sides.literal() == Some(&100.into()));
+            let is_d100 = || match &self.resolved(roll).kind {
+                ExprKind::Dice { faces: Faces::Sides(sides), .. } => sides.literal() == Some(&100.into()),
+                _ => false,
+            };
             let is_share = |term: &&Expr| {
                 term.literal().is_some_and(|number| {
                     let is_decimal = *number > 0.into() && *number < 1.into();
@@ -77,16 +80,49 @@ impl<'a> Checker<'a> {
                     "write {points} to compare the roll with that number, or `chance({})` for a yes with that chance",
                     self.text(share)
                 );
-                let message = format!(
-                    "`{}` is the number {}, and `{}` is a whole number",
-                    self.quote(share),
-                    number.significant(30),
-                    self.quote(roll)
-                );
+                let (written, value) = (self.quote(share), number.significant(30));
+                let size = if written == value { "less than 1".into() } else { format!("the number {value}") };
+                let message = format!("`{written}` is {size}, and `{}` is a whole number", self.quote(roll));
                 return refuse(share, message, Advice::offering(help, (!self.is_given(share)).then_some(points)));
             }
         }
         Ok(())
+    }
+
+    /// Refuses `P(...) >= 90`.
+    pub(super) fn chance_against_percentage(&self, expr: &'a Expr) -> Result<()> {
+        for (chance, bound) in expr.links().into_iter().flat_map(|(left, _, right)| [(left, right), (right, left)]) {
+            if matches!(chance.kind, ExprKind::Statistic { statistic: Statistic::Chance, .. })
+                && bound.literal().is_some_and(|number| *number > 1.into() && *number <= 100.into())
+                && !self.is_given(bound)
+                && !self.text(bound).ends_with('%')
+            {
+                let percent = Replacement::new(bound.span, format!("{}%", self.text(bound)));
+                let message = format!("a chance lies in 0..1, and this holds one against {}", self.quote(bound));
+                return refuse(bound, message, percent.advise("for a percentage, write"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses `8d6 - 50%`.
+    pub(super) fn added_percentage(&self, expr: &'a Expr) -> Result<()> {
+        let ExprKind::Arithmetic(first, rest) = &expr.kind else { return Ok(()) };
+        let Some(((operator @ (Operator::Add | Operator::Subtract), share), others)) = rest.split_last() else {
+            return Ok(());
+        };
+        let Some(number) = share.literal().filter(|_| self.text(share).ends_with('%')) else { return Ok(()) };
+        if self.is_fixed(first) || !self.is_whole(first) {
+            return Ok(());
+        }
+        let roll = first.span.to(others.last().map_or(first.span, |term| term.1.span));
+        let sign = if *operator == Operator::Add { '+' } else { '-' };
+        let scaled = format!("({}) * (1 {sign} {})", &self.source[roll.start..roll.end], self.text(share));
+        let (scaled, plain) =
+            (Replacement::new(roll.to(share.span), scaled), Replacement::new(share.span, number.significant(30)));
+        let message = format!("`{}` is the number {plain}, and no share of `{}`", self.quote(share), self.quote(first));
+        let help = format!("write {scaled} for a share of the roll, or {plain} for that number");
+        refuse(share, message, Advice::offering(help, [scaled, plain]))
     }
 
     /// What may be added up to make `expr`, also through names and branches.

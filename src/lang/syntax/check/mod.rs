@@ -7,6 +7,7 @@ mod given;
 mod labels;
 mod lists;
 mod literals;
+mod loops;
 mod notes;
 mod origins;
 mod rewrite;
@@ -114,9 +115,12 @@ impl<'a> Checker<'a> {
             self.parts(expr)?;
             notes.extend(self.statistic(expr)?);
             self.rolled_once(expr)?;
+            self.hidden_name(expr)?;
             self.chance(expr)?;
+            self.chance_against_percentage(expr)?;
             if has_shares {
                 self.percentages(expr)?;
+                self.added_percentage(expr)?;
             }
             match self.tests(expr) {
                 // The other tools let it pass.
@@ -129,6 +133,7 @@ impl<'a> Checker<'a> {
         self.highest_exploding_dice()?;
         self.labels()?;
         notes.extend(self.shared_decks()?);
+        notes.extend(self.unused_sweeps());
         Ok(notes)
     }
 

@@ -31,6 +31,7 @@ impl<'a> Checker<'a> {
             ),
             ExprKind::And(operands) | ExprKind::Or(operands) => self.bounded_twice(expr, operands),
             ExprKind::Function(Function::Repeat, arguments) => self.draws_repeated(&arguments[0], &arguments[1]),
+            ExprKind::Each { body, .. } => self.draws_for_each(body),
             _ => None,
         }
     }
@@ -55,7 +56,7 @@ impl<'a> Checker<'a> {
         let miss = Fraction::new(1, NEAR_ENOUGH);
         let reading = format!("these weights add up to {}, so each is divided by that", total.significant(12));
         let note = Note::new(format!("{reading}; as chances they would add up to 1"), expr.span);
-        (are_chances && !(&one - &miss..=&one + &miss).contains(&total)).then_some(note)
+        (are_chances && !total.is_zero() && !(&one - &miss..=&one + &miss).contains(&total)).then_some(note)
     }
 
     /// Its bound on what a recipe rolls, if `comparison` is one.

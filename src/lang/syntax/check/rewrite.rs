@@ -46,6 +46,10 @@ fn deck_of(expr: &Expr) -> Option<&Expr> {
     match &expr.kind {
         ExprKind::Function(Function::Draw | Function::Deal, arguments) => arguments.last(),
         ExprKind::Function(Function::Without, arguments) => arguments.first(),
+        // The size of one die is nobody's question.
+        ExprKind::Function(Function::Size, arguments) => {
+            arguments.first().filter(|it| matches!(it.kind, ExprKind::Dice { .. }))
+        }
         _ => None,
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::shape::Shape;
 use super::{Checker, refuse};
 use crate::error::Result;
+use crate::exact::Fraction;
 use crate::lang::syntax::built_in::{Form, Takes};
 use crate::lang::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, Operator, Test};
 use crate::remedy::{Advice, Replacement};
@@ -199,6 +200,11 @@ impl<'a> Checker<'a> {
                 }
                 _ => format!("write `until last(r) == {text}`"),
             },
+            ("and", ExprKind::Label(_)) => format!("repeat the test for each, as in `{text} in hand and ...`"),
+            (_, ExprKind::Number(number)) if !number.is_integer() && (Fraction::from(0)..1.into()).contains(number) => {
+                let help = self.wrapped("chance", expr).advise("for a yes with that chance, write");
+                return refuse(expr, format!("`{keyword}` takes a yes or no, and `{text}` is a number"), help);
+            }
             _ if self.shapes.shape(expr) == Shape::LABEL || text == "coin" => {
                 format!("compare it, as in `{text} == \"H\"`")
             }
@@ -223,6 +229,13 @@ impl<'a> Checker<'a> {
             let terms = Vec::from_iter(terms.iter().map(|term| self.text(term)));
             let pool = Replacement::new(expr.span, format!("pool({})", terms.join(", ")));
             Advice::offering(format!("{pool} puts their dice in one handful"), [pool])
+        } else if let ExprKind::Arithmetic(whole, rest) = &expr.kind
+            && let [(Operator::Subtract, part)] = &rest[..]
+            && self.shapes.shape(whole).may_be(Shape::LIST)
+            && part.literal().is_none()
+        {
+            let rest = Replacement::new(expr.span, format!("without({}, {})", self.text(whole), self.text(part)));
+            rest.advise("to take cards or dice out, write")
         } else {
             "`pool(2d6, d8)` puts dice in one handful, and `repeat(3, d6 + 1)` adds to each die".into()
         };

@@ -56,7 +56,7 @@ impl Parser<'_> {
 
     fn in_place_of_value(&self, found: &str) -> Option<Advice> {
         let help = match (self.cursor.passed().chars().next_back(), found) {
-            (Some('%'), _) => "`%` is the remainder here: write 30% as `0.3`, or in brackets",
+            (Some('%'), _) => "`%` is the remainder here, and a percentage only after a number, as in `30%`",
             (None | Some(';'), "=") => {
                 return Some(Advice::offering("leave out the `=`", [Replacement::new(self.cursor.here(), "")]));
             }
@@ -311,6 +311,11 @@ impl Parser<'_> {
                 .unwrap_or_else(|| "no built-in function has this name; a recipe of your own starts with `def`".into())
         } else if names_after("let", rest).any(|later| later == name) {
             "a `let` is known only after it: move it up".into()
+        } else if !self.is_in_query && rest.contains(&format!("for {name} in")) {
+            format!(
+                "a `for` in brackets reaches no definition: write a recipe that takes it, as in `def f({name}) = ...`"
+            )
+            .into()
         } else if let Some((count, sides)) = with_dice {
             let bracketed = if count.is_empty() { format!("d({sides})") } else { format!("({count})d{sides}") };
             Replacement::new(span, bracketed).advise("a name in dice needs brackets:")

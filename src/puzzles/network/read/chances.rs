@@ -60,6 +60,20 @@ fn choice(table: &Table) -> Advice {
     Advice::naming(&sentence, &[Remedy::Works, Remedy::Fails, Remedy::NoChances])
 }
 
+/// The column of this name, which is to be taken for the opposite of `meaning`.
+fn unless_it_says(meaning: Meaning, table: &Table, name: &str) -> Result<usize> {
+    let column = column(&table.headings, name)?;
+    let heading = &table.headings[column];
+    if headings::meaning(heading) != Some(meaning) {
+        return Ok(column);
+    }
+    let (said, remedy) =
+        if meaning == Meaning::Works { ("working", Remedy::Works) } else { ("failing", Remedy::Fails) };
+    let error =
+        Error::bad_input(format!("`{heading}` says that it is the chance of {said}, and is named as the opposite"));
+    Err(error.with_help(remedy.advise("name it with {}, or give it another heading")))
+}
+
 impl Chances {
     pub fn of_links(table: &Table, layout: Layout, reader: &NetworkReader) -> Result<Chances> {
         let sources = match (&reader.works, &reader.fails) {
@@ -69,7 +83,7 @@ impl Chances {
             }
             (Some(name), None) if is_none(name, table) => Vec::new(),
             (Some(name), None) => vec![Chances::named(table, name)?],
-            (None, Some(name)) => vec![Source::Fails(column(&table.headings, name)?)],
+            (None, Some(name)) => vec![Source::Fails(unless_it_says(Meaning::Works, table, name)?)],
             (None, None) if table.has_unnamed_chances => vec![Source::Works(2)],
             (None, None) => {
                 let sources = Chances::headed(table).map_err(|error| error.with_help(choice(table)))?;
@@ -102,7 +116,7 @@ impl Chances {
     }
 
     fn named(table: &Table, name: &str) -> Result<Source> {
-        let column = column(&table.headings, name)?;
+        let column = unless_it_says(Meaning::Fails, table, name)?;
         match headings::meaning(&table.headings[column]) {
             Some(Meaning::TimeUp) => Chances::with_repairs(table, column),
             _ => Ok(Source::Works(column)),
@@ -214,7 +228,7 @@ fn chance(text: &str, heading: &str) -> Result<Fraction> {
     let help = "a link is two names and perhaps a chance, such as 0.9, 9/10 or 90%; put a name with spaces in quotes";
     let number = number(text).ok_or_else(|| Error::bad_input(format!("`{text}` is not a chance")).with_help(help))?;
     let is_bare = !text.contains('%');
-    checked(if is_bare && is_percent(heading) { number / Fraction::from(100) } else { number }).map_err(|error| {
+    checked(if is_bare { number / Fraction::from(headings::parts_of_one(heading)) } else { number }).map_err(|error| {
         let percent = format!("write it like 0.9, 9/10 or 90%; for percentages, head the column `{heading} %`");
         if is_bare && !heading.is_empty() && !is_percent(heading) { error.with_help(percent) } else { error }
     })
@@ -227,12 +241,9 @@ fn availability(row: &Row, table: &Table, columns: [usize; 2]) -> Result<Option<
     let [up, down] = columns.map(|column| {
         let heading = &table.headings[column];
         let text = row.cell(column).ok_or_else(|| Error::bad_input(format!("`{heading}` is empty here")))?;
-        if text
-            .split_once(',')
-            .is_some_and(|(whole, rest)| rest.len() == 3 && whole.len() <= 3 && !whole.starts_with('0'))
-        {
-            return Err(Error::bad_input(format!("the comma in `{text}` could mark thousands or decimals"))
-                .with_help("write the number without it, or with a decimal point"));
+        if may_mark_thousands(text, table, columns) {
+            return Err(Error::bad_input(format!("the mark in `{text}` could stand for thousands or for decimals"))
+                .with_help("write thousands with no mark, and decimals with more or fewer than three places"));
         }
         let time = number(text).filter(|time| !time.is_negative() && !text.contains('%'));
         let time = time.ok_or_else(|| {
@@ -244,4 +255,14 @@ fn availability(row: &Row, table: &Table, columns: [usize; 2]) -> Result<Option<
     let (up, down) = (up?, down?);
     let cycle = Some(&up + down).filter(|cycle| !cycle.is_zero());
     Ok(Some(up / cycle.ok_or_else(|| Error::bad_input("the times up and down are both 0"))?))
+}
+
+/// A program writes a point, and no 0 at the end. So `4.125` passes, unless other times have commas.
+fn may_mark_thousands(text: &str, table: &Table, columns: [usize; 2]) -> bool {
+    let Some((whole, rest)) = text.split_once([',', '.']) else { return false };
+    let has_commas = || columns.iter().flat_map(|&column| table.values(column)).any(|time| time.contains(','));
+    rest.len() == 3
+        && (1..=3).contains(&whole.len())
+        && !whole.starts_with('0')
+        && (rest.ends_with('0') || has_commas())
 }

@@ -159,6 +159,17 @@ pub fn is_percent(heading: &str) -> bool {
     heading.contains('%') || ["pct", "percent"].iter().any(|word| bare(heading).contains(word))
 }
 
+/// What its values are out of.
+pub fn parts_of_one(heading: &str) -> u32 {
+    if heading.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| word == "ppm") {
+        1_000_000
+    } else if is_percent(heading) {
+        100
+    } else {
+        1
+    }
+}
+
 /// The length of the unit of time that it names.
 pub fn seconds(heading: &str) -> Option<u32> {
     words(&bare(heading))?
