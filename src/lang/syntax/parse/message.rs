@@ -279,7 +279,7 @@ impl Parser<'_> {
         while roll.separator.is_some_and(|separator| self.cursor.eat(separator)) {
             parts.push((Operator::Add, self.comparison(false)?));
         }
-        let (mut span, end) = (self.cursor.since(start), self.cursor.at);
+        let (span, end) = (self.cursor.since(start), self.cursor.at);
         let statement = message.expansion.origin(roll.text.clone());
         if !parts.is_empty() {
             subject = Expr::new(ExprKind::Arithmetic(subject.into(), parts), span);
@@ -297,7 +297,6 @@ impl Parser<'_> {
         if let Some(kept) = roll.edge {
             let word = message.expansion.origin(roll.omitted[0].clone());
             self.roll_twice(&mut subject, kept, word);
-            span = Span::new(span.start.min(word.start), span.end.max(word.end));
         }
         self.cursor.at = end;
         self.tree.queries.push(Query { label: roll.label.clone(), statement, ..Query::new(subject, span) });
