@@ -24,35 +24,32 @@ mod chain;
 #[doc(hidden)]
 #[allow(unsafe_code)]
 pub mod cli;
-mod context;
 mod dice;
-mod error;
+mod eval;
 mod exact;
 mod grid;
-mod lang;
-mod order;
+mod program;
 #[cfg(test)]
 mod properties;
 mod puzzles;
-mod remedy;
 #[cfg(feature = "report")]
 pub mod report;
 mod simulate;
-mod slips;
-mod stack;
+mod solve;
+mod support;
 mod symbolic;
+mod syntax;
 
-pub use context::{CacheStats, Context, Halt, Ledger, Progress};
-pub use error::{Error, ErrorKind, Result};
 pub use exact::{Fraction, Polynomial};
 pub use grid::{FloorPlan, Lattice};
-pub use lang::answer::{Answer, Distribution, EnclosedDistribution, Enclosure, Outcome, Solution};
-pub use lang::program::Program;
-pub use lang::session::Session;
-pub use lang::syntax::{Blank, BuiltIn, Dialect, Given, Note};
+pub use program::{Answer, Program, Session};
 #[cfg(feature = "report")]
 pub use puzzles::{Attributes, NetworkReader, Repeats};
 pub use puzzles::{Cast, Component, Contest, Evens, Network, Occupancy, Office, Percolation, Start};
-pub use remedy::{Advice, Remedy, Replacement};
 pub use simulate::{Estimate, Roll, Simulation, Throw, Thrown, Trials, Walk};
+pub use solve::solution::{Distribution, EnclosedDistribution, Enclosure, Outcome, Solution};
+pub use support::context::{CacheStats, Context, Halt, Ledger, Progress};
+pub use support::error::{Error, ErrorKind, Result};
+pub use support::hint::{Advice, Remedy, Replacement};
 pub use symbolic::{Bounds, Exact, Formula, Step};
+pub use syntax::{Blank, BuiltIn, Dialect, Given, Note};

@@ -9,7 +9,7 @@ use super::pool::{Pool, Slice};
 use super::remark::Remark;
 use super::tree::Kind::{self, Dice, Number, Sequence};
 use super::value::Value;
-use crate::error::Result;
+use crate::support::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BuiltIn {

@@ -14,9 +14,9 @@ use super::pool::Pool;
 use super::remark::Remark;
 use super::tree::{Function, Kind, Shape, Variable};
 use super::value::Value::{self, Dice, Number, Sequence};
-use crate::error::{Error, Result};
 use crate::exact::Weight;
-use crate::slips::nearest;
+use crate::support::error::{Error, Result};
+use crate::support::suggestions::nearest;
 
 /// A call of fewer steps is as quick to make again as to look up.
 const WORTH_KEEPING: u64 = 40;

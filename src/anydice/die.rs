@@ -8,10 +8,10 @@ use num_bigint::BigUint;
 use rustc_hash::FxBuildHasher;
 
 use super::tree::Comparison;
-use crate::context::Context;
 use crate::dice::Totals;
-use crate::error::{Error, Result};
 use crate::exact::{Map, Odds, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Feeding a die back into itself doubles the length of its fractions each time. Past this many bits they are rounded.
 const LONGEST: u64 = 1 << 14;
@@ -187,8 +187,8 @@ impl Die {
         let mut rows = Vec::with_capacity(odds.rows.len());
         for (outcome, weight) in odds.rows {
             let too_large = || Error::bad_input("this total does not fit AnyDice's 64 bits");
-            rows.push((outcome.as_i64().ok_or_else(too_large)?, weight * kept.top()));
+            rows.push((outcome.as_i64().ok_or_else(too_large)?, weight * kept.numerator()));
         }
-        Ok(Die::new(rows, odds.total * kept.bottom(), slack))
+        Ok(Die::new(rows, odds.total * kept.denominator(), slack))
     }
 }

@@ -13,10 +13,10 @@ use super::remark::Remark;
 use super::tree::{Expr, Form, Part, Script, Setting, Statement, Variable};
 use super::value::Value;
 use super::{Output, Take};
-use crate::context::{Context, Lease};
-use crate::error::{Error, Result, Span};
-use crate::slips::nearest;
-use crate::stack::deep;
+use crate::support::context::{Context, Lease};
+use crate::support::error::{Error, Result, Span};
+use crate::support::stack::deep;
+use crate::support::suggestions::nearest;
 
 /// The budget is looked at once in so many steps.
 const STEPS_A_CHECK: u64 = 1 << 10;

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::built_in::BuiltIn;
 use super::tree::{Operator, Prefix};
 use super::value::Value;
-use crate::context::{Context, Lease};
 use crate::exact::Map;
+use crate::support::context::{Context, Lease};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Work {

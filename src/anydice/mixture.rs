@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::die::{Die, quotient};
-use crate::context::{Context, Lease};
-use crate::error::Result;
 use crate::exact::{Map, Weight};
+use crate::support::context::{Context, Lease};
+use crate::support::error::Result;
 
 pub struct Mixture<'a> {
     numbers: Map<i64, Weight>,

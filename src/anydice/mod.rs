@@ -22,9 +22,9 @@ use std::ops::ControlFlow;
 pub(crate) use parse::{is_unfinished, parse};
 pub(crate) use tree::Script;
 
-use crate::context::Context;
-use crate::error::{Result, Span};
 use crate::exact::{Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::{Result, Span};
 use die::Die;
 use machine::Machine;
 use remark::Remark;

@@ -13,8 +13,8 @@ use super::remark::Remark;
 use super::tree::{Arithmetic, Comparison, Operator, Prefix};
 use super::value::Value::{self, Dice, Number, Sequence};
 use crate::dice::Totals;
-use crate::error::{Error, Result};
 use crate::exact::{Odds, Weight};
+use crate::support::error::{Error, Result};
 
 /// The result, and whether it has wrapped round.
 fn calculate(arithmetic: Arithmetic, left: i64, right: i64) -> (i64, bool) {

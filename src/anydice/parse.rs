@@ -7,9 +7,9 @@ use super::tree::{
     Arithmetic, Comparison, Expr, Form, Function, Kind, Operator, Part, Prefix, Script, Setting, Shape, Statement,
     Uses, Variable,
 };
-use crate::error::{Error, Result, Span};
-use crate::slips::nearest;
-use crate::stack::deep;
+use crate::support::error::{Error, Result, Span};
+use crate::support::stack::deep;
+use crate::support::suggestions::nearest;
 
 const DEEPEST: usize = 200;
 const KEYWORDS: [&str; 6] = ["output", "function", "loop", "if", "set", "result"];

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::die::Die;
-use crate::context::Context;
 use crate::dice::{self, Face, Hand, Observation, Observed, Rate, Reading, Totals};
-use crate::error::{Error, Result};
 use crate::exact::{Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Past this, a fold cannot weigh the faces of several slices in one machine word.
 const LARGEST_WEIGHED: u64 = 1 << 31;

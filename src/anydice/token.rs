@@ -1,6 +1,6 @@
 //! AnyDice's text as tokens. A change of class ends one, so `NdX` is three.
 
-use crate::error::{Error, Result, Span};
+use crate::support::error::{Error, Result, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use crate::error::Span;
+use crate::support::error::Span;
 
 /// A place in `Script::variables`.
 pub type Variable = usize;

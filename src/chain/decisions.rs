@@ -1,17 +1,19 @@
 //! Numbers that depend on each other through sums and choices: the values of a game with cycles.
 //!
-//! They are the limit of iterating from 0. Floats make that iteration, but only to propose a choice for each term. With
-//! the choices fixed the system is linear, and is solved exactly. Any choice that is not then the right one is changed,
-//! until all are (Howard's policy iteration).
+//! Floats iterate from 0, but only to propose a choice for each term. With the choices fixed the system is linear, and is
+//! solved exactly. Any choice that is not then the right one is changed, until all are (Howard's policy iteration). The
+//! result is given only with a proof that it is the game's value.
 
 use std::cmp::Ordering;
 
 use super::components::Components;
-use super::floats::Guide;
+use super::floats::{Guide, lasting_choices};
 use super::linear::{Line, limit};
-use crate::context::Context;
-use crate::error::Result;
+use super::proof::{Open, Verdict, has_one_limit, judge};
+use super::simplify::simplify;
 use crate::exact::{Map, Ratio};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Choices that have changed so often are taken to go round in a circle.
 const MOST_ROUNDS: usize = 100;
@@ -36,6 +38,12 @@ pub struct Decisions {
     pub values: Vec<Ratio>,
     /// The option that each term takes.
     pub choices: Vec<usize>,
+}
+
+/// Why a game has no value to give.
+pub enum Unsolved {
+    NoLimit,
+    NoProof,
 }
 
 impl<L> Term<L> {
@@ -92,39 +100,81 @@ pub(super) fn components(terms: &[Term]) -> Components {
     Components::new(terms.len(), |term| terms[term].lines().flat_map(Line::unknowns))
 }
 
+/// The terms of one component, numbered afresh, with these values for all others.
+pub(super) fn within(terms: &[Term], group: &[usize], value: impl Fn(usize) -> Ratio) -> Vec<Term> {
+    let places: Map<usize, usize> = group.iter().copied().zip(0..).collect();
+    let mut inside = |line: &Line| {
+        let mut own = Line::from(line.constant.clone());
+        for (term, factor) in &line.terms {
+            match places.get(term) {
+                Some(&place) => own.terms.push((place, factor.clone())),
+                None => own.constant += factor * value(*term),
+            }
+        }
+        own
+    };
+    group.iter().map(|&term| terms[term].map(&mut inside)).collect()
+}
+
+/// Makes a plain line of each term that has just one open option.
+pub(super) fn keep_to(terms: &mut [Term], open: &Open) {
+    for (term, open) in terms.iter_mut().zip(open).filter(|(_, open)| open[0] != open[1]) {
+        *term = Term::Line(term.option(usize::from(open[1])).clone());
+    }
+}
+
+/// An `if` that depends on itself is no player's choice, and the value is then the limit of iterating from 0. So is that
+/// of a game in which nothing is negative. That limit is proved by bounds on the iteration.
+fn verdict(mut terms: Vec<Term>, values: &[Ratio], choices: &[usize], context: &Context) -> Result<Verdict> {
+    for (term, &choice) in terms.iter_mut().zip(choices) {
+        if matches!(term, Term::Choice(Rule::If(test, _), _) if test.terms.is_empty()) {
+            *term = Term::Line(term.option(choice).clone());
+        }
+    }
+    if !terms.iter().any(|term| matches!(term, Term::Choice(Rule::If(..), _))) {
+        let has_minus = |line: &Line| line.constant.is_negative() || line.terms.iter().any(|it| it.1.is_negative());
+        match judge(&terms, values, choices, context)? {
+            Verdict::Unproved if !terms.iter().flat_map(Term::lines).any(has_minus) => {}
+            verdict => return Ok(verdict),
+        }
+    }
+    let Some(lasting) = lasting_choices(&terms, context)? else { return Ok(Verdict::Unproved) };
+    let kept = |(open, &choice): (&[bool; 2], &usize)| if open[choice] { choice } else { 1 - choice };
+    let improved = Vec::from_iter(lasting.iter().zip(choices).map(kept));
+    if improved != choices {
+        return Ok(Verdict::Improved(improved));
+    }
+    let best = terms.iter().zip(values).map(|(term, value)| [0, 1].map(|it| term.option(it).at(values) == *value));
+    let best = Open::from_iter(best);
+    keep_to(&mut terms, &lasting);
+    Ok(if has_one_limit(&terms, best, context)? { Verdict::Proved } else { Verdict::Unproved })
+}
+
 impl Decisions {
-    /// `None` if there is no limit.
-    pub fn of(terms: &[Term], context: &Context) -> Result<Option<Decisions>> {
+    pub fn of(mut terms: Vec<Term>, context: &Context) -> Result<Result<Decisions, Unsolved>> {
+        simplify(&mut terms);
         let mut all = Decisions { values: vec![Ratio::ZERO; terms.len()], choices: vec![0; terms.len()] };
         let (mut done, lease) = (0, context.lease());
-        for group in components(terms).iter() {
+        for group in components(&terms).iter() {
             context.check()?;
             if (done + group.len()) / 1024 > done / 1024 {
                 context.progress("solving the game", done as u64, Some(terms.len() as u64));
             }
-            let places: Map<usize, usize> = group.iter().copied().zip(0..).collect();
-            let mut within = |line: &Line| {
-                let mut own = Line::from(line.constant.clone());
-                for (term, factor) in &line.terms {
-                    match places.get(term) {
-                        Some(&place) => own.terms.push((place, factor.clone())),
-                        None => own.constant += factor * &all.values[*term],
-                    }
-                }
-                own
+            let own = within(&terms, group, |term| all.values[term].clone());
+            let Decisions { values, choices } = match Decisions::of_cycle(&own, context)? {
+                Ok(decisions) => decisions,
+                unsolved => return Ok(unsolved),
             };
-            let own = Vec::from_iter(group.iter().map(|&term| terms[term].map(&mut within)));
-            let Some(Decisions { values, choices }) = Decisions::of_cycle(&own, context)? else { return Ok(None) };
             for ((&term, value), choice) in group.iter().zip(values).zip(choices) {
-                lease.add((value.top().bits() + value.bottom().bits()) / 8);
+                lease.add((value.numerator().bits() + value.denominator().bits()) / 8);
                 (all.values[term], all.choices[term]) = (value, choice);
             }
             done += group.len();
         }
-        Ok(Some(all))
+        Ok(Ok(all))
     }
 
-    fn of_cycle(terms: &[Term], context: &Context) -> Result<Option<Decisions>> {
+    fn of_cycle(terms: &[Term], context: &Context) -> Result<Result<Decisions, Unsolved>> {
         let best = |term: &Term, present: usize, values: &[Ratio]| {
             term.choice(present, |a, b| a.at(values).cmp(&b.map_or(Ratio::ZERO, |b| b.at(values))))
         };
@@ -132,9 +182,9 @@ impl Decisions {
             && term.lines().all(|line| line.terms.is_empty())
         {
             let choice = best(term, 0, &[]);
-            return Ok(Some(Decisions { values: vec![term.option(choice).at(&[])], choices: vec![choice] }));
+            return Ok(Ok(Decisions { values: vec![term.option(choice).at(&[])], choices: vec![choice] }));
         }
-        let mut guide = Guide::new(terms);
+        let (mut guide, mut failure) = (Guide::new(terms), Unsolved::NoLimit);
         guide.iterate(context)?;
         for _ in 0..MOST_ROUNDS {
             let lines = terms.iter().zip(&guide.choices).map(|(term, &choice)| term.option(choice).clone());
@@ -146,11 +196,17 @@ impl Decisions {
                 continue;
             };
             let choices = Vec::from_iter(terms.iter().zip(&guide.choices).map(|(term, &it)| best(term, it, &values)));
-            if choices == guide.choices {
-                return Ok(Some(Decisions { values, choices }));
+            if choices != guide.choices {
+                guide.choices = choices;
+                continue;
             }
-            guide.choices = choices;
+            failure = Unsolved::NoProof;
+            match verdict(terms.to_vec(), &values, &choices, context)? {
+                Verdict::Proved => return Ok(Ok(Decisions { values, choices })),
+                Verdict::Improved(choices) => guide.choices = choices,
+                Verdict::Unproved => break,
+            }
         }
-        Ok(None)
+        Ok(Err(failure))
     }
 }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::Hash;
 
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Mass, Ratio};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 pub trait Field {
     type Number: Clone + Hash;

@@ -5,10 +5,10 @@ use std::hash::Hash;
 use indexmap::map::Entry;
 
 use super::machine::{BYTES_EACH, Edge, Gains, Machine, Next, Target};
-use crate::context::Context;
-use crate::error::{Cause, Error, ErrorKind};
 use crate::exact::{Map, Mass, Ratio};
-use crate::remedy::Remedy;
+use crate::support::context::Context;
+use crate::support::error::{Cause, Error, ErrorKind};
+use crate::support::hint::Remedy;
 
 /// A machine, with what its exits and (apart from spliced ones) its states stand for.
 pub struct Explored<S, X> {
@@ -107,7 +107,7 @@ impl Machine {
             moves_from(&state, &mut moves)?;
             moves.size += moves.edges.len() + 1;
             let edges = moves.edges.drain(..).map(|((to, effect), (first, others))| {
-                let chance = if others.top.is_zero() { first } else { first + others.reduced() };
+                let chance = if others.numerator.is_zero() { first } else { first + others.reduced() };
                 Edge { to, chance, effect }
             });
             moves.machine.states[number] = edges.collect();

@@ -7,9 +7,9 @@
 
 use super::components::Components;
 use super::linear::{Line, fixed_point};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Interval, Map, Ratio};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Fractions whose denominators have up to about half as many bits are recognised.
 const FEWEST_BITS: u64 = 160;

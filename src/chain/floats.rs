@@ -6,11 +6,13 @@ use std::cmp::Ordering;
 use num_rational::BigRational;
 
 use super::components::Components;
-use super::decisions::{Decisions, Rule, Term, components};
+use super::decisions::{Decisions, Rule, Term, components, keep_to, within};
 use super::linear::Line;
-use crate::context::Context;
-use crate::error::Result;
+use super::proof::{Open, has_one_limit};
+use super::simplify::simplify;
 use crate::exact::{Fraction, Interval, Ratio};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// An iteration takes up to so many sweeps, and so many terms in all.
 const MOST_SWEEPS: usize = 20_000;
@@ -26,7 +28,7 @@ struct Floats<T> {
 }
 
 fn float(number: &Ratio) -> f64 {
-    match (number.top().as_i64(), number.bottom().as_i64()) {
+    match (number.numerator().as_i64(), number.denominator().as_i64()) {
         (Some(top), Some(bottom)) if top.abs_diff(0).max(bottom as u64) < 1 << 53 => top as f64 / bottom as f64,
         _ => number.as_fraction().expect("a game is made of numbers").to_f64(),
     }
@@ -99,6 +101,27 @@ impl Guide {
     }
 }
 
+/// Weights that each line may make smaller, whatever its signs. They are only a proposal.
+pub fn shrinking_weights(terms: &[Term], context: &Context) -> Result<Option<Vec<Ratio>>> {
+    let sizes = Vec::from_iter(terms.iter().map(|term| term.map(&mut |line| floats(line, |it| float(it).abs()))));
+    let mut weights = vec![1.0; terms.len()];
+    for _ in sweeps(terms.len()) {
+        context.check()?;
+        let mut growth = 0.0;
+        for (place, term) in sizes.iter().enumerate().rev() {
+            let weighed = |line: &Floats<f64>| line.terms.iter().map(|&(it, size)| size * weights[it]).sum();
+            let weight = 1.0 + term.lines().map(weighed).fold(0.0, f64::max);
+            growth += (weight - std::mem::replace(&mut weights[place], weight)) / weight;
+        }
+        match weights.iter().copied().fold(0.0, f64::max) {
+            1e12.. => break,
+            most if growth * most < 0.5 => return Ok(Some(weights.into_iter().map(exact).collect())),
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
 fn around(number: &Ratio) -> Bounds {
     let nearest = float(number);
     if number.is_whole() && nearest.abs() < 1e15 { [nearest; 2] } else { [nearest.next_down(), nearest.next_up()] }
@@ -129,21 +152,71 @@ impl Term<Floats<Bounds>> {
         match rule {
             Rule::Best(Ordering::Greater) => [a[0].max(b[0]), a[1].max(b[1])],
             Rule::Best(_) => [a[0].min(b[0]), a[1].min(b[1])],
+            Rule::If(..) => match self.open(values) {
+                [true, true] => hull(a, b),
+                [true, false] => a,
+                [false, true] => b,
+                [false, false] => [f64::NAN; 2],
+            },
+        }
+    }
+
+    /// The options that may be taken within these bounds.
+    fn open(&self, values: &[Bounds]) -> [bool; 2] {
+        let Term::Choice(rule, options) = self else { return [true, false] };
+        match rule {
+            Rule::Best(side) => {
+                let [a, b] = options.each_ref().map(|line| line.at(values));
+                let may_be_higher = [a[1] >= b[0], b[1] >= a[0]];
+                if side.is_gt() { may_be_higher } else { [may_be_higher[1], may_be_higher[0]] }
+            }
             Rule::If(test, signs) => {
                 let [low, high] = test.at(values);
-                let possible = [low < 0.0, low <= 0.0 && high >= 0.0, high > 0.0].into_iter().zip(signs);
-                let options = possible.filter(|it| it.0).map(|(_, &holds)| if holds { a } else { b });
-                options.reduce(hull).unwrap_or([f64::NAN; 2])
+                let possible = [low < 0.0, low <= 0.0 && high >= 0.0, high > 0.0];
+                [true, false].map(|holds| (0..3).any(|sign| possible[sign] && signs[sign] == holds))
             }
         }
     }
 }
 
+/// The options of these terms that may be taken within the bounds. `None` if an `if` is undecided there.
+fn open_within(terms: &[Term], group: &[usize], values: &[Bounds]) -> Option<Open> {
+    let open = |&place: &usize| {
+        let open = terms[place].map(&mut |line| floats(line, around)).open(values);
+        (open != [true; 2] || !matches!(terms[place], Term::Choice(Rule::If(..), _))).then_some(open)
+    };
+    group.iter().map(open).collect()
+}
+
+/// The options that iterating from 0 may still take in the long run. `None` unless each `if` comes to keep to one.
+pub fn lasting_choices(terms: &[Term], context: &Context) -> Result<Option<Open>> {
+    let all = Vec::from_iter(0..terms.len());
+    Ok(settled(terms, &components(terms), context)?.and_then(|values| open_within(terms, &all, &values)))
+}
+
+/// Whether the one limit of this component lies within the bounds, which its terms keep to.
+fn holds_its_value(terms: &[Term], group: &[usize], values: &[Bounds], context: &Context) -> Result<bool> {
+    if matches!(group, &[only] if terms[only].lines().flat_map(Line::unknowns).all(|other| other != only)) {
+        return Ok(true);
+    }
+    let Some(open) = open_within(terms, group, values) else { return Ok(false) };
+    let mut own = within(terms, group, |_| Ratio::ZERO);
+    keep_to(&mut own, &open);
+    has_one_limit(&own, open, context)
+}
+
 impl Decisions {
-    /// Bounds on the value of one term, as near to `widest` apart as they will go. `None` if the iteration does not settle.
-    pub fn between(terms: &[Term], wanted: usize, widest: &Ratio, context: &Context) -> Result<Option<Interval>> {
+    /// Bounds on the value of one term, as near to `widest` apart as they will go. `None` unless it is proved to be the
+    /// one limit of the iteration.
+    pub fn between(terms: &mut [Term], wanted: usize, widest: &Ratio, context: &Context) -> Result<Option<Interval>> {
+        simplify(terms);
         let components = components(terms);
         let Some(mut values) = settled(terms, &components, context)? else { return Ok(None) };
+        for group in components.iter() {
+            if !holds_its_value(terms, group, &values, context)? {
+                return Ok(None);
+            }
+        }
         let (mut origins, mut before) = (vec![Ratio::ZERO; terms.len()], None);
         loop {
             let [low, high] = values[wanted].map(|end| exact(end) + &origins[wanted]);

@@ -4,9 +4,9 @@ use super::eliminate::{Equation, Factors, Ratios, eliminate};
 use super::flat::Flat;
 use super::lift::Lifting;
 use super::machine::{Edge, Machine, Next};
-use crate::context::{Context, Footprint};
-use crate::error::{Error, Result};
 use crate::exact::{Map, Mass, Ratio};
+use crate::support::context::{Context, Footprint};
+use crate::support::error::{Error, Result};
 
 /// Up to this many states, fractions stay short enough that plain elimination beats lifting.
 const SMALL_CYCLE: usize = 12;
@@ -54,7 +54,7 @@ impl Machine {
         let (mut done, mut reached, lease) = (0, self.exits + 1, context.lease());
         for component in components.iter().rev() {
             // The later the state, the longer its numbers.
-            let latest = arrived[component[0]].last().map(|mass| (&mass.top, &mass.bottom));
+            let latest = arrived[component[0]].last().map(|mass| (&mass.numerator, &mass.denominator));
             lease.set((sets * (reached.max(done) - done + component.len())) as u64 * latest.footprint());
             context.check()?;
             if (done + component.len()) / 1024 > done / 1024 {

@@ -4,9 +4,9 @@
 //! height climbed while k or more were left. What a climber does next depends only on its phase, and phases repeat.
 
 use super::machine::{Gains, Machine, Next};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::{Map, Ratio};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Climbers alike: the height to their next rung, which machine, its state, and the rung's place among its edges.
 type Phase = (Ratio, usize, usize, usize);

@@ -6,10 +6,10 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use super::eliminate::{Equation, Factors, Field, eliminate};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::gcd::remainder;
 use crate::exact::{Mass, Ratio, Weight, modular};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Residues stay under this many bits, so that `TERMS` products add up within 128.
 const PRIME_BITS: u32 = 60;
@@ -70,11 +70,11 @@ fn convert<T, U>(rows: &[Equation<T>], each: impl Fn(usize, &T) -> U) -> Vec<Equ
 impl Lifting {
     /// The coefficients hold no letter. `None` if several primes in a row divide a pivot.
     pub fn new(rows: &[Equation<Ratio>], context: &Context) -> Result<Option<Lifting>> {
-        let mut scales: Vec<Weight> = rows.iter().map(|row| row.own.bottom().clone()).collect();
+        let mut scales: Vec<Weight> = rows.iter().map(|row| row.own.denominator().clone()).collect();
         for (i, coefficient) in rows.iter().flat_map(|row| &row.others) {
-            scales[*i] = scales[*i].lcm(coefficient.bottom());
+            scales[*i] = scales[*i].lcm(coefficient.denominator());
         }
-        let rows = convert(rows, |i, ratio| ratio.top() * scales[i].over(ratio.bottom()));
+        let rows = convert(rows, |i, ratio| ratio.numerator() * scales[i].over(ratio.denominator()));
         for field in modular::primes_below(1 << PRIME_BITS).take(4).map(Residues) {
             if let Some(factors) = eliminate(&field, convert(&rows, |_, n| field.of(&integer(n))), context)? {
                 return Ok(Some(Lifting { rows, scales, field, factors }));
@@ -84,7 +84,7 @@ impl Lifting {
     }
 
     pub fn solve(&self, masses: &[Mass], context: &Context) -> Result<Vec<Mass>> {
-        let (wanted, bottom) = Mass::share_bottom(masses);
+        let (wanted, denominator) = Mass::share_denominator(masses);
         let mut residuals: Vec<BigInt> = wanted.iter().map(integer).collect();
         let mut digits: Vec<Vec<u64>> = Vec::new();
         let mut next_try = 2;
@@ -106,11 +106,11 @@ impl Lifting {
                 sum == &self.rows[j].own * &tops[j]
             };
             if (0..masses.len()).all(holds) {
-                let bottom = bottom * &shared;
+                let denominator = denominator * &shared;
                 return Ok(tops
                     .iter()
                     .zip(&self.scales)
-                    .map(|(top, scale)| Mass { top: top * scale, bottom: bottom.clone() })
+                    .map(|(numerator, scale)| Mass { numerator: numerator * scale, denominator: denominator.clone() })
                     .collect());
             }
         }
@@ -156,22 +156,22 @@ impl Lifting {
         let (mut tops, mut shared) = (Vec::<BigInt>::new(), BigInt::one());
         for i in 0..self.rows.len() {
             context.check()?;
-            let mut top = value(i, half) * &shared % &half_modulus;
-            if top.bits() > most_bits {
-                top -= &half_modulus;
+            let mut numerator = value(i, half) * &shared % &half_modulus;
+            if numerator.bits() > most_bits {
+                numerator -= &half_modulus;
             }
-            if top.bits() > most_bits {
+            if numerator.bits() > most_bits {
                 let more;
-                (top, more) = reconstruct(value(i, digits.len()) * &shared % &modulus, &modulus, most_bits);
+                (numerator, more) = reconstruct(value(i, digits.len()) * &shared % &modulus, &modulus, most_bits);
                 shared *= &more;
                 if shared.bits() > most_bits || more.is_zero() {
                     return Ok(None);
                 }
-                for top in &mut tops {
-                    *top *= &more;
+                for numerator in &mut tops {
+                    *numerator *= &more;
                 }
             }
-            tops.push(top);
+            tops.push(numerator);
         }
         Ok(Some((tops.into_iter().map(Weight::from).collect(), shared.into())))
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::components::Components;
 use super::eliminate::Equation;
 use super::flow::Cycle;
-use crate::context::Context;
-use crate::error::{ErrorKind, Result};
 use crate::exact::{Mass, Ratio};
+use crate::support::context::Context;
+use crate::support::error::{ErrorKind, Result};
 
 /// A constant, and multiples of the unknowns with these numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

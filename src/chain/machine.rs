@@ -2,9 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Ratio;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// What one step adds to each of a machine's running totals, its columns.
 pub type Gains = SmallVec<[Ratio; 1]>;

@@ -15,7 +15,9 @@ mod ladder;
 mod lift;
 mod linear;
 mod machine;
+mod proof;
 mod reach;
+mod simplify;
 mod split;
 mod spread;
 mod stairs;
@@ -23,7 +25,7 @@ mod tail;
 mod window;
 
 pub use components::Components;
-pub use decisions::{Decisions, Rule, Term};
+pub use decisions::{Decisions, Rule, Term, Unsolved};
 pub use explore::{Explored, Moves, endless, outgrown};
 pub use extinction::{Monomial, least_solution};
 pub use flat::{CANCEL_EVERY, Flat, Step};

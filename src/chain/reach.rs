@@ -2,9 +2,9 @@
 
 use super::components::Components;
 use super::machine::{Machine, Next};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Ratio;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The least and the most that the last column gains from some state to the end. `None` is "no bound".
 pub type Reach = [Option<Ratio>; 2];

@@ -3,11 +3,10 @@
 
 use super::machine::{Gains, Machine, Next, Target};
 use super::reach::Reach;
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::Ratio;
-use crate::order::Order;
-use crate::remedy::Remedy;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
+use crate::support::hint::Remedy;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Split {
@@ -61,7 +60,7 @@ pub fn split(parts: &[&Machine], split: &Split, context: &Context) -> Result<(Ma
     let mut reaches = [sides[0].reach(context)?, sides[1].reach(context)?];
     if reaches[0][0][0].is_none() && reaches[1][0][0].is_none() {
         // One side goes both ways, so taking turns bounds nothing.
-        sides.order_by_key(|side| side.exits);
+        sides.sort_by_key(|side| side.exits);
         sides = [Machine::in_turn(&sides, columns, context)?, Machine::in_turn([], columns, context)?];
         reaches = [sides[0].reach(context)?, sides[1].reach(context)?];
     }

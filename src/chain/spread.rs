@@ -6,9 +6,9 @@ use std::hash::Hash;
 use num_bigint::{BigInt, BigUint};
 
 use super::machine::{Next, Target};
-use crate::context::Context;
-use crate::error::Error;
 use crate::exact::{Map, Odds, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::Error;
 
 /// Finding a state counts as so many steps along an edge.
 const WORK_A_STATE: u64 = 200;
@@ -68,8 +68,9 @@ fn push<M: Share, E: From<Error>>(
     Precision { bits, patience }: Precision,
     context: &Context,
 ) -> Result<Vec<Weight>, E> {
-    let share =
-        |chance: &Ratio| M::of((chance * Ratio::power_of_two(places)).floor().expect("chances are numbers").top());
+    let share = |chance: &Ratio| {
+        M::of((chance * Ratio::power_of_two(places)).floor().expect("chances are numbers").numerator())
+    };
     let mut held = vec![share(&Ratio::ONE)];
     let mut arrived = Vec::new();
     let mut edges = Vec::<Option<Vec<(Target, M)>>>::new();
@@ -102,7 +103,7 @@ fn push<M: Share, E: From<Error>>(
                     };
                     list.resize(list.len().max(place + 1), M::default());
                     // Long chances come of long numbers in the states.
-                    work += chance.bottom().bits() / 8;
+                    work += chance.denominator().bits() / 8;
                     moves.push((to, shares.entry(chance).or_insert_with_key(share).clone()));
                 }
                 work += WORK_A_STATE;

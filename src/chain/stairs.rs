@@ -3,9 +3,9 @@
 
 use super::Components;
 use super::machine::{Edge, Machine, Next};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Mass, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 impl Machine {
     /// The states in order, if they make such stairs and all gains are whole numbers.
@@ -24,22 +24,22 @@ impl Machine {
     pub(super) fn descend(&self, order: &[usize], sets: usize, context: &Context) -> Result<Vec<Vec<Mass>>> {
         // The exits come after the states.
         let mut arrived = vec![vec![Weight::ZERO; sets]; order.len() + self.exits];
-        let (mut bottom, lease) = (Weight::ONE, context.lease());
+        let (mut denominator, lease) = (Weight::ONE, context.lease());
         arrived[0][0] = Weight::ONE;
         for &state in order {
-            lease.set((arrived.len() * sets) as u64 * bottom.bits() / 8);
+            lease.set((arrived.len() * sets) as u64 * denominator.bits() / 8);
             context.check()?;
             let edges = &self.states[state];
-            let (weights, all) = Ratio::share_bottom(edges.iter().map(|edge| &edge.chance));
+            let (weights, all) = Ratio::share_denominator(edges.iter().map(|edge| &edge.chance));
             let (loops, onward): (Vec<_>, Vec<_>) =
                 edges.iter().zip(&weights).partition(|it| it.0.to == Next::State(state));
             // Each further factor of a moment goes round the loops once more.
             let leaving = loops.iter().fold(all, |rest, (_, weight)| rest - *weight);
             let scale = leaving.pow(if loops.is_empty() { 1 } else { u64::from(sets.ilog2()) + 1 });
-            for top in arrived.iter_mut().flatten() {
-                *top = &*top * &scale;
+            for numerator in arrived.iter_mut().flatten() {
+                *numerator = &*numerator * &scale;
             }
-            bottom = bottom * scale;
+            denominator = denominator * scale;
             // From the first arrivals to all visits, for each unit of an edge's weight.
             let mut visits = std::mem::take(&mut arrived[state]);
             for set in 0..sets {
@@ -57,7 +57,9 @@ impl Machine {
                 }
             }
         }
-        let masses = |tops: Vec<Weight>| tops.into_iter().map(|top| Mass { top, bottom: bottom.clone() }).collect();
+        let masses = |tops: Vec<Weight>| {
+            tops.into_iter().map(|numerator| Mass { numerator, denominator: denominator.clone() }).collect()
+        };
         Ok(arrived.split_off(order.len()).into_iter().map(masses).collect())
     }
 }
@@ -67,7 +69,7 @@ fn gained(moments: &[Weight], set: usize, edge: &Edge) -> Weight {
     let mut sum = Weight::ZERO;
     for before in (0..set).filter(|before| before & !set == 0) {
         let gains = edge.effect.iter().enumerate().filter(|(column, _)| (set ^ before) >> column & 1 == 1);
-        sum.add_product(&moments[before], &gains.fold(Weight::ONE, |product, (_, gain)| product * gain.top()));
+        sum.add_product(&moments[before], &gains.fold(Weight::ONE, |product, (_, gain)| product * gain.numerator()));
     }
     sum
 }

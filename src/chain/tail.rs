@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::flat::Series;
 use super::machine::Machine;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Mass, Ratio, Scaled};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The rows between two marks, at first. It doubles whenever the marks outgrow their room.
 const STRIDE: usize = 16;

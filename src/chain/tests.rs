@@ -7,8 +7,8 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use smallvec::smallvec;
 
 use super::*;
-use crate::context::Context;
 use crate::exact::{Mass, Ratio};
+use crate::support::context::Context;
 
 fn rational(ratio: &Ratio) -> BigRational {
     ratio.as_fraction().unwrap().into()
@@ -201,12 +201,12 @@ fn detours_count_towards_the_budget() {
         let moves_from = |&state: &u32, moves: &mut Moves<u32, ()>| {
             let to = moves.number(if state == last { Next::Exit(()) } else { Next::State(state + 1) });
             moves.go_through(Ratio::ONE, &detour, to);
-            Ok::<(), crate::error::Error>(())
+            Ok::<(), crate::support::error::Error>(())
         };
         Machine::explore(0, 1, &context, moves_from, |_| None).map(|explored| explored.machine.states.len())
     };
     assert_eq!(explore(2), Ok(303));
-    assert_eq!(explore(50).unwrap_err().kind(), crate::error::ErrorKind::Limit);
+    assert_eq!(explore(50).unwrap_err().kind(), crate::support::error::ErrorKind::Limit);
 }
 
 /// Elimination in fractions stands behind lifting, and would hide its failure.

@@ -4,9 +4,9 @@ use super::flat::Series;
 use super::machine::{Gains, Machine};
 use super::reach::Reach;
 use super::split::Class;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Mass, Odds, Ratio, Scaled};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 impl Machine {
     /// The odds of each total within the window, and of each side. It has one column and one exit. `None` if it takes
@@ -57,7 +57,7 @@ impl Machine {
         let mut masses = series.factors().masses(weights);
         let seen = masses.pop().expect("it was pushed");
         if high.is_some() {
-            let mut rest = Mass { top: -&seen.top, bottom: seen.bottom };
+            let mut rest = Mass { numerator: -&seen.numerator, denominator: seen.denominator };
             rest.add(self.mass(context)?.into());
             classes.push(Class::Above);
             masses.push(rest);

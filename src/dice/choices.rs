@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Pool;
 use super::patterns::{Pattern, Patterns, patterns};
 use super::plan::{Column, Counters};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Weight;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 pub struct Choice<'a> {
     pub placed: &'a [i64],

@@ -2,9 +2,9 @@
 //! as it has dice enough, so the states hold only the few that have been placed.
 
 use super::{Face, Pool};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Odds, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The ways to each total of the dice that have been placed.
 type Sums = Map<Ratio, Weight>;

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::exact::Ratio;
+use crate::support::error::{Error, ErrorKind, Result};
 
 /// What a die can show, and so any value that is fully known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

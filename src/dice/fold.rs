@@ -8,9 +8,9 @@ use super::choices::{Choice, Choices};
 use super::plan::{Counters, Plan};
 use super::row::{Digit, Row};
 use super::{Hand, Observation, Observed, Pool, Reading, mapped, shortcuts};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Odds, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// By the dice that are left in each pool, and then by what the readings have noted.
 type States<D> = Map<Counters, Map<Counters, Row<D>>>;

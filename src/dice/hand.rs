@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Face, Image, Mapping, Reading, Test, read_known};
-use crate::error::Result;
 use crate::exact::counting::binomial;
 use crate::exact::{Odds, Ratio, Weight};
-use crate::stack::deep;
+use crate::support::error::Result;
+use crate::support::stack::deep;
 
 /// Faces in rising order, each with how many dice show it.
 pub type Members = Vec<(Face, u64)>;

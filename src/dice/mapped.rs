@@ -7,9 +7,9 @@ use super::choices::{Choice, Choices};
 use super::plan::{Counters, Plan};
 use super::reading::Cap;
 use super::{Face, Hand, Mapping, Observation, Observed, Pool, Reading, count, gather, read_known};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Odds, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// A hand without a map, and the map that it is seen through.
 type View = (Hand, Arc<Mapping>);

@@ -2,11 +2,11 @@
 //! binomial for dice and hypergeometric for cards.
 
 use super::{Face, Hand, Observation, Observed, Pool, Reading, Test, read_known};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::counting::binomial;
 use crate::exact::{Map, Odds, Ratio, Weight, fitting};
-use crate::stack::deep;
+use crate::support::context::Context;
+use crate::support::error::Result;
+use crate::support::stack::deep;
 
 /// The mean of a reading of `hand`, if it is such a sum. `pools` gives the pools that a hand is made of, provided that
 /// they are independent and that nothing is known about them.
@@ -26,7 +26,7 @@ pub fn mean<'a>(
     };
     let average = |terms: &[(Face, Weight)], ways: &Weight| {
         let worths = terms.iter().map(|term| worth(&term.0)).collect::<Option<Vec<Ratio>>>()?;
-        let ((worths, bottom), mut sum) = (Ratio::share_bottom(worths.iter()), Weight::ZERO);
+        let ((worths, bottom), mut sum) = (Ratio::share_denominator(worths.iter()), Weight::ZERO);
         for (worth, term) in worths.iter().zip(terms) {
             sum.add_product(worth, &term.1);
         }

@@ -8,9 +8,9 @@ use num_traits::{One, Zero};
 
 use super::sum::table_bytes;
 use super::{Reading, Showing};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// So many equally likely faces, and which parts of their pattern are read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

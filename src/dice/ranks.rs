@@ -2,9 +2,9 @@
 
 use super::ends::too_few;
 use super::{Face, Pool};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Odds, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The face of the die that has `above` dice above it, in the rolls where each die `fits` its face and its own number
 /// of dice above. The walk goes down the faces, and drops a roll as soon as a die does not fit.

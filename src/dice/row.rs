@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
-use crate::context::Footprint;
 use crate::exact::Weight;
+use crate::support::context::Footprint;
 
 /// A word of a whole number, or else a whole weight, which may be a formula.
 pub trait Digit: Clone {

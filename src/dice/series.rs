@@ -4,9 +4,9 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{Pow, Zero};
 
 use super::sum::{plain_sum, table_bytes};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::fitting;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// With fewer terms than this on one side, term-by-term multiplication wins.
 const FEW_TERMS: usize = 12;

@@ -6,10 +6,10 @@ use num_traits::{One, Pow};
 use super::ends::keep_end;
 use super::sum::table_bytes;
 use super::{Face, Hand, Observation, Pool, Rate, Reading, Test, Totals, places};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::counting::binomial;
 use crate::exact::{Odds, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 pub fn read(
     pools: &[&Pool],

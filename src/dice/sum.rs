@@ -2,8 +2,8 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::context::Context;
-use crate::error::Result;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The ways to roll each total from `dice` to `dice * sides`.
 ///

@@ -3,10 +3,10 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::{Pow, Signed, ToPrimitive};
 
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::counting::{binomial, rising};
 use crate::exact::fitting;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The rolls of `dice` dice of `sides` sides that total `total` or more.
 pub fn ways_at_least(dice: u64, sides: u64, total: &BigInt, context: &Context) -> Result<BigUint> {

@@ -8,10 +8,10 @@ use num_bigint::BigInt;
 use super::Totals;
 use super::tail::ways_at_least;
 use super::wide::WideSum;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Odds, Ratio, Weight};
-use crate::stack::deep;
+use crate::support::context::Context;
+use crate::support::error::Result;
+use crate::support::stack::deep;
 
 /// The room that one face of a die takes, in all the forms that a table of it goes through.
 pub const BYTES_A_FACE: u128 = 400;
@@ -104,7 +104,7 @@ impl Terms {
                 [(&sides + Ratio::ONE) / Ratio::whole(2), (sides.pow(2) - Ratio::ONE) / Ratio::whole(12)]
             }
             Terms::Table(table) => {
-                let (values, bottom) = Ratio::share_bottom(table.outcomes());
+                let (values, bottom) = Ratio::share_denominator(table.outcomes());
                 let (mut first, mut second) = (Weight::ZERO, Weight::ZERO);
                 for (value, (_, weight)) in values.iter().zip(&table.rows) {
                     first.add_product(value, weight);
@@ -203,9 +203,10 @@ pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
         for (total, weight) in &rest.rows {
             let room = -&(total + &parts.least);
             let floor = room.floor().expect("terms are numbers");
-            let ways = wide.ways_within(floor.top(), context)?;
+            let ways = wide.ways_within(floor.numerator(), context)?;
             within.add_product(weight, &ways);
-            let short = if room.is_whole() { wide.ways_within(&(floor.top() - Weight::ONE), context)? } else { ways };
+            let short =
+                if room.is_whole() { wide.ways_within(&(floor.numerator() - Weight::ONE), context)? } else { ways };
             below.add_product(weight, &short);
         }
         return Ok(of(below, within, wide.all() * rest.total));

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::context::Context;
 use crate::exact::{Map, Odds, Ratio, Weight};
+use crate::support::context::Context;
 
 /// Faces are counted in halves here, so that some are not whole.
 fn face(halves: i64) -> Face {

@@ -5,9 +5,9 @@ use num_bigint::BigUint;
 
 use super::series::Series;
 use super::sum::table_bytes;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Odds, Ratio, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// With a modulus, every total is whole and only its remainder is kept.
 #[derive(Clone, Copy)]

@@ -28,7 +28,7 @@ impl Packing {
                 most += parts.iter().fold(&Ratio::ZERO, Ord::max) * Ratio::from(*count);
                 seen.extend(parts);
             }
-            let scale = Ratio::from(Ratio::share_bottom(seen.iter()).1);
+            let scale = Ratio::from(Ratio::share_denominator(seen.iter()).1);
             digits.push(Digit { base: (most - &least) * &scale + Ratio::ONE, least: least * &scale, scale });
         }
         Some(Packing(digits))

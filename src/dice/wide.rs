@@ -1,8 +1,8 @@
 //! One tail of the total of a few dice with very many sides, which need not be alike.
 
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Map, Weight};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// A die with fewer sides than this is quickly put in a table.
 const FEWEST_SIDES: u64 = 1000;

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::fitting;
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// `first * (first + 1) * ...`, with `count` factors.
 pub fn rising(first: u128, count: u128) -> BigUint {

@@ -13,7 +13,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::decimal::push_digits;
 use super::gcd::{Denominator, gcd};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// An exact rational number of any size.
 ///

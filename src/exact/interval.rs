@@ -54,7 +54,7 @@ impl Interval {
         let unit = Ratio::power_of_two(bits).inverse();
         let below = |number: &Ratio| {
             let scaled = (number.clone().max(Ratio::ZERO) / unit.pow(2)).floor().expect("an end is a number");
-            Ratio::from(Weight::from(scaled.top().as_integer().expect("an end is a number").sqrt())) * &unit
+            Ratio::from(Weight::from(scaled.numerator().as_integer().expect("an end is a number").sqrt())) * &unit
         };
         Interval { low: below(&self.low), high: below(&self.high) + &unit }
     }

@@ -40,7 +40,7 @@ impl Ratio {
     /// Those that it mentions, in order.
     pub fn letters(&self) -> Vec<Letter> {
         let mut letters = Vec::new();
-        for part in &[self.top(), self.bottom()] {
+        for part in &[self.numerator(), self.denominator()] {
             part.add_letters(&mut letters);
         }
         letters.sort_unstable();
@@ -60,18 +60,19 @@ impl Ratio {
 
     /// Its rising coefficients, if it is a polynomial in this letter.
     pub fn in_powers_of(&self, letter: Letter) -> Option<Vec<Ratio>> {
-        let over = |top: Weight| Ratio::new(&top, self.bottom());
-        (!self.bottom().mentions(letter)).then(|| self.top().in_powers_of(letter).into_iter().map(over).collect())
+        let over = |top: Weight| Ratio::new(&top, self.denominator());
+        (!self.denominator().mentions(letter))
+            .then(|| self.numerator().in_powers_of(letter).into_iter().map(over).collect())
     }
 
     /// As a sum of different products of these letters and their inverses, each with a coefficient that has none of them.
     /// `None` if a sum of them stands below the line.
     pub fn by_monomials(&self, letters: &[Letter]) -> Option<Vec<(Ratio, Ratio)>> {
-        let [(below, bottom)] = &Vec::from_iter(self.bottom().by_powers_of(letters))[..] else { return None };
+        let [(below, bottom)] = &Vec::from_iter(self.denominator().by_powers_of(letters))[..] else { return None };
         let term = |(powers, top): (Vec<usize>, Weight)| {
             (Ratio::monomial(letters, &powers) / Ratio::monomial(letters, below), Ratio::new(&top, bottom))
         };
-        Some(self.top().by_powers_of(letters).into_iter().map(term).collect())
+        Some(self.numerator().by_powers_of(letters).into_iter().map(term).collect())
     }
 
     /// Its coefficient for each of these letters, and then the rest. `None` unless it is linear in them.
@@ -93,8 +94,8 @@ impl Ratio {
             let x = values.iter().find(|value| value.0 == last).map_or(Ratio::letter(last), |value| value.1.clone());
             weight.coefficients(last).iter().rev().fold(Ratio::ZERO, |sum, c| sum * &x + put(c, values))
         }
-        let bottom = put(self.bottom(), values);
-        (!bottom.is_zero()).then(|| put(self.top(), values) / bottom)
+        let bottom = put(self.denominator(), values);
+        (!bottom.is_zero()).then(|| put(self.numerator(), values) / bottom)
     }
 
     /// With `value` in place of `letter`. `None` if that divides by zero.

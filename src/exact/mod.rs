@@ -23,7 +23,7 @@ pub(crate) use ratio::{Mass, Ratio};
 pub(crate) use scaled::{Factors, Powers, Scaled};
 pub(crate) use weight::{Letter, Weight};
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// One product or division cannot be interrupted, and at this size it still takes only a moment.
 const MOST_BITS: u128 = 4_000_000;

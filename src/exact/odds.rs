@@ -7,8 +7,8 @@ use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Mass, Ratio, Weight};
-use crate::context::Context;
-use crate::error::Error;
+use crate::support::context::Context;
+use crate::support::error::Error;
 
 /// A map that keeps its order of insertion, so that no result depends on a hash.
 pub type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -41,12 +41,12 @@ impl<T> Odds<T> {
 
     /// Distinct outcomes in proportion to their masses.
     pub fn in_proportion(outcomes: impl IntoIterator<Item = T>, masses: &[Mass]) -> Odds<T> {
-        Odds::distinct(outcomes.into_iter().zip(Mass::share_bottom(masses).0)).simplified()
+        Odds::distinct(outcomes.into_iter().zip(Mass::share_denominator(masses).0)).simplified()
     }
 
     /// Distinct outcomes in proportion to these chances.
     pub fn by_chances(outcomes: impl IntoIterator<Item = T>, chances: &[Ratio]) -> Odds<T> {
-        Odds::distinct(outcomes.into_iter().zip(Ratio::share_bottom(chances.iter()).0))
+        Odds::distinct(outcomes.into_iter().zip(Ratio::share_denominator(chances.iter()).0))
     }
 
     /// The last outcome has the chance that the others leave.
@@ -157,14 +157,14 @@ impl<T: Hash + Eq> Mixture<T> {
     fn add(&mut self, weight: &Weight, odds: Odds<T>) {
         // After a split on a reply, the next step's total is often just this outcome's weight.
         let share = Ratio::new(weight, &odds.total);
-        let scale = Ratio::new(share.bottom(), &self.bottom);
-        if !scale.top().is_one() {
+        let scale = Ratio::new(share.denominator(), &self.bottom);
+        if !scale.numerator().is_one() {
             for weight in self.rows.values_mut() {
-                *weight = &*weight * scale.top();
+                *weight = &*weight * scale.numerator();
             }
-            self.bottom = &self.bottom * scale.top();
+            self.bottom = &self.bottom * scale.numerator();
         }
-        let weight = share.top() * scale.bottom();
+        let weight = share.numerator() * scale.denominator();
         for (outcome, share) in odds.rows {
             self.rows.entry(outcome).or_insert(Weight::ZERO).add_product(&weight, &share);
         }

@@ -7,7 +7,6 @@ use num_traits::{One, Signed};
 
 use super::Fraction;
 use super::gcd::{Denominator, gcd};
-use crate::order::Order;
 
 /// A polynomial with rational coefficients. Powers may be negative, as when a total of dice may be.
 ///
@@ -32,7 +31,7 @@ impl Polynomial {
     /// The sum of these terms, each a coefficient and a power of `letter`.
     pub fn new(letter: &str, terms: impl IntoIterator<Item = (Fraction, i64)>) -> Polynomial {
         let mut terms: Vec<_> = terms.into_iter().collect();
-        terms.order_by_key(|term| term.1);
+        terms.sort_by_key(|term| term.1);
         terms.dedup_by(|next, kept| {
             let alike = next.1 == kept.1;
             if alike {

@@ -14,8 +14,8 @@ use super::{Fraction, Letter, Weight};
 /// In lowest terms, with a positive leading coefficient below.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ratio {
-    top: Weight,
-    bottom: Weight,
+    numerator: Weight,
+    denominator: Weight,
 }
 
 impl Ratio {
@@ -23,29 +23,32 @@ impl Ratio {
     pub const ONE: Ratio = Ratio::whole(1);
 
     pub const fn whole(n: i64) -> Ratio {
-        Ratio { top: Weight::Small(n), bottom: Weight::ONE }
+        Ratio { numerator: Weight::Small(n), denominator: Weight::ONE }
     }
 
     pub fn letter(letter: Letter) -> Ratio {
         Weight::letter(letter).into()
     }
 
-    /// `bottom` is not zero.
-    pub fn new(top: &Weight, bottom: &Weight) -> Ratio {
-        if bottom.is_one() {
-            return top.clone().into();
+    /// `denominator` is not zero.
+    pub fn new(numerator: &Weight, denominator: &Weight) -> Ratio {
+        if denominator.is_one() {
+            return numerator.clone().into();
         }
-        if let (&Weight::Small(top), &Weight::Small(bottom @ 1..)) = (top, bottom) {
-            let common = if top == 1 { 1 } else { top.unsigned_abs().gcd(&(bottom as u64)) as i64 };
-            return Ratio { top: Weight::Small(top / common), bottom: Weight::Small(bottom / common) };
+        if let (&Weight::Small(numerator), &Weight::Small(denominator @ 1..)) = (numerator, denominator) {
+            let common = if numerator == 1 { 1 } else { numerator.unsigned_abs().gcd(&(denominator as u64)) as i64 };
+            return Ratio {
+                numerator: Weight::Small(numerator / common),
+                denominator: Weight::Small(denominator / common),
+            };
         }
-        let common = top.gcd(bottom).with_sign_of(bottom);
-        Ratio { top: top.over(&common), bottom: bottom.over(&common) }
+        let common = numerator.gcd(denominator).with_sign_of(denominator);
+        Ratio { numerator: numerator.over(&common), denominator: denominator.over(&common) }
     }
 
-    /// They share no factor, and `bottom` is positive.
-    pub(super) fn coprime(top: Weight, bottom: Weight) -> Ratio {
-        Ratio { top, bottom }
+    /// They share no factor, and `denominator` is positive.
+    pub(super) fn coprime(numerator: Weight, denominator: Weight) -> Ratio {
+        Ratio { numerator, denominator }
     }
 
     /// Of small numbers.
@@ -53,16 +56,16 @@ impl Ratio {
         (0..k as u64).map(|taken| Ratio::from(n as u64 - taken) / Ratio::from(taken + 1)).product()
     }
 
-    pub fn top(&self) -> &Weight {
-        &self.top
+    pub fn numerator(&self) -> &Weight {
+        &self.numerator
     }
 
-    pub fn bottom(&self) -> &Weight {
-        &self.bottom
+    pub fn denominator(&self) -> &Weight {
+        &self.denominator
     }
 
     pub fn is_zero(&self) -> bool {
-        self.top.is_zero()
+        self.numerator.is_zero()
     }
 
     /// Whether it holds no letter.
@@ -71,43 +74,45 @@ impl Ratio {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.bottom.is_one() && self.is_number()
+        self.denominator.is_one() && self.is_number()
     }
 
     /// The sign of a number, or of a function for large values of its last letter.
     pub fn is_negative(&self) -> bool {
-        self.top.is_negative()
+        self.numerator.is_negative()
     }
 
     /// Of its longer part.
     pub fn bits(&self) -> u64 {
-        self.top.bits().max(self.bottom.bits())
+        self.numerator.bits().max(self.denominator.bits())
     }
 
     pub fn last_letter(&self) -> Option<Letter> {
-        self.top.last_letter().max(self.bottom.last_letter())
+        self.numerator.last_letter().max(self.denominator.last_letter())
     }
 
     pub fn mentions(&self, letter: Letter) -> bool {
-        self.top.mentions(letter) || self.bottom.mentions(letter)
+        self.numerator.mentions(letter) || self.denominator.mentions(letter)
     }
 
     pub fn as_i64(&self) -> Option<i64> {
         match self {
-            Ratio { top: Weight::Small(n), bottom: Weight::Small(1) } => Some(*n),
+            Ratio { numerator: Weight::Small(n), denominator: Weight::Small(1) } => Some(*n),
             _ => None,
         }
     }
 
     pub fn as_fraction(&self) -> Option<Fraction> {
-        Some(Fraction::reduced(self.top.as_integer()?.into_owned(), self.bottom.as_integer()?.into_owned()))
+        Some(Fraction::reduced(self.numerator.as_integer()?.into_owned(), self.denominator.as_integer()?.into_owned()))
     }
 
     /// `None` if it holds a letter.
     pub fn floor(&self) -> Option<Ratio> {
-        Some(match (&self.top, &self.bottom) {
-            (Weight::Small(top), Weight::Small(bottom)) => Ratio::whole(top.div_euclid(*bottom)),
-            (top, bottom) => Weight::from(top.as_integer()?.div_floor(&*bottom.as_integer()?)).into(),
+        Some(match (&self.numerator, &self.denominator) {
+            (Weight::Small(numerator), Weight::Small(denominator)) => Ratio::whole(numerator.div_euclid(*denominator)),
+            (numerator, denominator) => {
+                Weight::from(numerator.as_integer()?.div_floor(&*denominator.as_integer()?)).into()
+            }
         })
     }
 
@@ -125,29 +130,35 @@ impl Ratio {
 
     /// It is not zero.
     pub fn inverse(&self) -> Ratio {
-        Ratio { top: self.bottom.with_sign_of(&self.top), bottom: self.top.with_sign_of(&self.top) }
+        Ratio {
+            numerator: self.denominator.with_sign_of(&self.numerator),
+            denominator: self.numerator.with_sign_of(&self.numerator),
+        }
     }
 
     /// It is not zero if the exponent is negative.
     pub fn pow(&self, exponent: i64) -> Ratio {
-        let power =
-            Ratio { top: self.top.pow(exponent.unsigned_abs()), bottom: self.bottom.pow(exponent.unsigned_abs()) };
+        let power = Ratio {
+            numerator: self.numerator.pow(exponent.unsigned_abs()),
+            denominator: self.denominator.pow(exponent.unsigned_abs()),
+        };
         if exponent < 0 { power.inverse() } else { power }
     }
 
     /// `None` unless it is the square of a fraction.
     pub fn square_root(&self) -> Option<Ratio> {
         let root = |part: &Weight| Some(Weight::from(part.as_integer()?.magnitude().sqrt()));
-        Some(Ratio { top: root(&self.top)?, bottom: root(&self.bottom)? }).filter(|root| root.pow(2) == *self)
+        Some(Ratio { numerator: root(&self.numerator)?, denominator: root(&self.denominator)? })
+            .filter(|root| root.pow(2) == *self)
     }
 
     /// Its value where every letter is 0. There is no letter below the line.
     pub fn constant_term(&self) -> Ratio {
-        let mut top = &self.top;
-        while let Some(letter) = top.last_letter() {
-            top = &top.coefficients(letter)[0];
+        let mut numerator = &self.numerator;
+        while let Some(letter) = numerator.last_letter() {
+            numerator = &numerator.coefficients(letter)[0];
         }
-        Ratio::new(top, &self.bottom)
+        Ratio::new(numerator, &self.denominator)
     }
 
     /// `None` unless it is linear in `letter`, with a number other than 0 for its slope.
@@ -158,9 +169,9 @@ impl Ratio {
     }
 
     /// The least common denominator, and each ratio's numerator over it.
-    pub fn share_bottom<'a>(ratios: impl Iterator<Item = &'a Ratio> + Clone) -> (Vec<Weight>, Weight) {
-        let bottom = ratios.clone().fold(Weight::ONE, |bottom, ratio| bottom.lcm(&ratio.bottom));
-        (ratios.map(|ratio| &ratio.top * bottom.over(&ratio.bottom)).collect(), bottom)
+    pub fn share_denominator<'a>(ratios: impl Iterator<Item = &'a Ratio> + Clone) -> (Vec<Weight>, Weight) {
+        let denominator = ratios.clone().fold(Weight::ONE, |denominator, ratio| denominator.lcm(&ratio.denominator));
+        (ratios.map(|ratio| &ratio.numerator * denominator.over(&ratio.denominator)).collect(), denominator)
     }
 }
 
@@ -189,14 +200,14 @@ operator!(Ratio, Div, div, |a, b| a.mul(b.inverse()));
 
 #[inline(never)]
 fn long_sum(a: &Ratio, b: &Ratio) -> Ratio {
-    if a.bottom == b.bottom {
-        return Ratio::new(&(&a.top + &b.top), &a.bottom);
+    if a.denominator == b.denominator {
+        return Ratio::new(&(&a.numerator + &b.numerator), &a.denominator);
     }
     // Only a factor that the denominators share can cancel.
-    let shared = a.bottom.gcd(&b.bottom);
-    let (a_rest, b_rest) = (a.bottom.over(&shared), b.bottom.over(&shared));
-    let sum = Ratio::new(&(&a.top * &b_rest + &b.top * &a_rest), &shared);
-    Ratio { top: sum.top, bottom: sum.bottom * a_rest * b_rest }
+    let shared = a.denominator.gcd(&b.denominator);
+    let (a_rest, b_rest) = (a.denominator.over(&shared), b.denominator.over(&shared));
+    let sum = Ratio::new(&(&a.numerator * &b_rest + &b.numerator * &a_rest), &shared);
+    Ratio { numerator: sum.numerator, denominator: sum.denominator * a_rest * b_rest }
 }
 
 #[inline(never)]
@@ -204,11 +215,11 @@ fn long_product(a: &Ratio, b: &Ratio) -> Ratio {
     if *a == Ratio::ONE || *b == Ratio::ONE {
         return if *a == Ratio::ONE { b.clone() } else { a.clone() };
     }
-    if a.bottom.is_one() && b.bottom.is_one() {
-        return (&a.top * &b.top).into();
+    if a.denominator.is_one() && b.denominator.is_one() {
+        return (&a.numerator * &b.numerator).into();
     }
-    let (left, right) = (Ratio::new(&a.top, &b.bottom), Ratio::new(&b.top, &a.bottom));
-    Ratio { top: left.top * right.top, bottom: left.bottom * right.bottom }
+    let (left, right) = (Ratio::new(&a.numerator, &b.denominator), Ratio::new(&b.numerator, &a.denominator));
+    Ratio { numerator: left.numerator * right.numerator, denominator: left.denominator * right.denominator }
 }
 
 impl<T: Borrow<Ratio>> AddAssign<T> for Ratio {
@@ -237,7 +248,7 @@ impl fmt::Display for Ratio {
 impl Neg for &Ratio {
     type Output = Ratio;
     fn neg(self) -> Ratio {
-        Ratio { top: -&self.top, bottom: self.bottom.clone() }
+        Ratio { numerator: -&self.numerator, denominator: self.denominator.clone() }
     }
 }
 
@@ -248,9 +259,13 @@ impl Ord for Ratio {
             return a.cmp(&b);
         }
         if !(self.is_number() && other.is_number()) {
-            return (!self.is_number(), &self.top, &self.bottom).cmp(&(!other.is_number(), &other.top, &other.bottom));
+            return (!self.is_number(), &self.numerator, &self.denominator).cmp(&(
+                !other.is_number(),
+                &other.numerator,
+                &other.denominator,
+            ));
         }
-        (&self.top * &other.bottom).as_integer().cmp(&(&other.top * &self.bottom).as_integer())
+        (&self.numerator * &other.denominator).as_integer().cmp(&(&other.numerator * &self.denominator).as_integer())
     }
 }
 
@@ -261,8 +276,8 @@ impl PartialOrd for Ratio {
 }
 
 impl From<Weight> for Ratio {
-    fn from(top: Weight) -> Ratio {
-        Ratio { top, bottom: Weight::ONE }
+    fn from(numerator: Weight) -> Ratio {
+        Ratio { numerator, denominator: Weight::ONE }
     }
 }
 
@@ -274,7 +289,7 @@ impl From<u64> for Ratio {
 
 impl From<&Fraction> for Ratio {
     fn from(fraction: &Fraction) -> Ratio {
-        Ratio { top: fraction.numerator().clone().into(), bottom: fraction.denominator().clone().into() }
+        Ratio { numerator: fraction.numerator().clone().into(), denominator: fraction.denominator().clone().into() }
     }
 }
 
@@ -294,50 +309,51 @@ impl Product for Ratio {
 /// equal, so their gcd is quick, where the gcd of a numerator and its denominator is not.
 #[derive(Clone, Debug, Hash)]
 pub struct Mass {
-    pub top: Weight,
-    pub bottom: Weight,
+    pub numerator: Weight,
+    pub denominator: Weight,
 }
 
 impl Mass {
-    pub const ZERO: Mass = Mass { top: Weight::ZERO, bottom: Weight::ONE };
-    pub const ONE: Mass = Mass { top: Weight::ONE, bottom: Weight::ONE };
+    pub const ZERO: Mass = Mass { numerator: Weight::ZERO, denominator: Weight::ONE };
+    pub const ONE: Mass = Mass { numerator: Weight::ONE, denominator: Weight::ONE };
 
     pub fn times(&self, factor: &Ratio) -> Mass {
         // Cancelling against the small factor is cheap, and keeps telescoping products short.
-        let (left, right) = (Ratio::new(&self.top, &factor.bottom), Ratio::new(&factor.top, &self.bottom));
-        Mass { top: left.top * right.top, bottom: left.bottom * right.bottom }
+        let (left, right) =
+            (Ratio::new(&self.numerator, &factor.denominator), Ratio::new(&factor.numerator, &self.denominator));
+        Mass { numerator: left.numerator * right.numerator, denominator: left.denominator * right.denominator }
     }
 
     pub fn is_number(&self) -> bool {
-        self.top.last_letter().max(self.bottom.last_letter()).is_none()
+        self.numerator.last_letter().max(self.denominator.last_letter()).is_none()
     }
 
     pub fn add(&mut self, other: Mass) {
-        if self.top.is_zero() {
+        if self.numerator.is_zero() {
             *self = other;
-        } else if self.bottom == other.bottom {
-            self.top += &other.top;
-        } else if !other.top.is_zero() {
-            let scale = Ratio::new(&other.bottom, &self.bottom);
-            self.top = &self.top * &scale.top + other.top * scale.bottom;
-            self.bottom = &self.bottom * scale.top;
+        } else if self.denominator == other.denominator {
+            self.numerator += &other.numerator;
+        } else if !other.numerator.is_zero() {
+            let scale = Ratio::new(&other.denominator, &self.denominator);
+            self.numerator = &self.numerator * &scale.numerator + other.numerator * scale.denominator;
+            self.denominator = &self.denominator * scale.numerator;
         }
     }
 
     pub fn reduced(&self) -> Ratio {
-        Ratio::new(&self.top, &self.bottom)
+        Ratio::new(&self.numerator, &self.denominator)
     }
 
     /// A common denominator, and each mass's numerator over it.
-    pub fn share_bottom(masses: &[Mass]) -> (Vec<Weight>, Weight) {
-        let bottom = masses.iter().rev().fold(Weight::ONE, |bottom, mass| bottom.lcm(&mass.bottom));
-        (masses.iter().map(|mass| &mass.top * bottom.over(&mass.bottom)).collect(), bottom)
+    pub fn share_denominator(masses: &[Mass]) -> (Vec<Weight>, Weight) {
+        let denominator = masses.iter().rev().fold(Weight::ONE, |denominator, mass| denominator.lcm(&mass.denominator));
+        (masses.iter().map(|mass| &mass.numerator * denominator.over(&mass.denominator)).collect(), denominator)
     }
 }
 
 impl From<Ratio> for Mass {
-    fn from(Ratio { top, bottom }: Ratio) -> Mass {
-        Mass { top, bottom }
+    fn from(Ratio { numerator, denominator }: Ratio) -> Mass {
+        Mass { numerator, denominator }
     }
 }
 

@@ -131,8 +131,8 @@ impl Factors {
             most.iter_mut().zip(&number.powers).for_each(|(most, &power)| *most = power.max(*most));
         }
         numbers.iter_mut().for_each(|number| self.raise(number, &most));
-        let bottom = self.denominator(&most);
-        numbers.iter().map(|number| Mass { top: number.numerator(), bottom: bottom.clone() }).collect()
+        let denominator = self.denominator(&most);
+        numbers.iter().map(|number| Mass { numerator: number.numerator(), denominator: denominator.clone() }).collect()
     }
 
     pub fn reduced(&self, mut number: Scaled) -> Ratio {
@@ -140,13 +140,13 @@ impl Factors {
             return Ratio::ZERO;
         }
         self.cancel(&mut number);
-        let (top, bottom) = (number.numerator(), self.denominator(&number.powers));
+        let (numerator, denominator) = (number.numerator(), self.denominator(&number.powers));
         // A large factor need not be prime, so a part of it may still cancel.
         let shares = |(&factor, &power): (&u64, &u32)| power > 0 && number.remainder(factor).gcd(&factor) > 1;
         if self.0.iter().zip(&number.powers).any(shares) {
-            Ratio::new(&top, &bottom)
+            Ratio::new(&numerator, &denominator)
         } else {
-            Ratio::coprime(top, bottom)
+            Ratio::coprime(numerator, denominator)
         }
     }
 

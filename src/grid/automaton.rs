@@ -10,8 +10,8 @@ use super::partition::Partition;
 use super::schedule::{Run, runs};
 use super::table::{Pair, Table};
 use super::transition::Transition;
-use crate::context::{Context, Footprint};
-use crate::error::Result;
+use crate::support::context::{Context, Footprint};
+use crate::support::error::Result;
 
 /// What a gate does to the frontier.
 pub(super) trait Step: Sync {

@@ -9,8 +9,8 @@ use super::automaton::Automaton;
 use super::lanes::Residue;
 use super::numbering::WON;
 use super::sweep::{Ending, run_all};
-use crate::context::{Context, Words, fingerprint};
-use crate::error::Result;
+use crate::support::context::{Context, Words, fingerprint};
+use crate::support::error::Result;
 
 /// Makes those in a range.
 type Sweeps<'a> = dyn Fn(&Automaton, Range<usize>) -> Result<Vec<u32>> + 'a;

@@ -9,9 +9,8 @@ use smallvec::SmallVec;
 
 use super::layout::{Layout, Site};
 use super::regions::{Groups, Regions};
-use crate::context::Context;
-use crate::error::Result;
-use crate::order::Order;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 pub(super) type Wires = SmallVec<[usize; 4]>;
 
@@ -187,7 +186,7 @@ fn gates(layout: &Layout, regions: &Regions, course: Course) -> Vec<Gate> {
 
     let (mut gates, line_length) = (Vec::new(), course.width(layout) * layout.lattice.period());
     for (own, (place, mut others)) in visits.into_iter().enumerate() {
-        others.order_by_key(|&other| rank(other));
+        others.sort_by_key(|&other| rank(other));
         // A gate for these places together. A region that is a start or an exit is known for what it is, without a wire.
         let gate = |weighing, places: &[usize]| {
             let (line, ends) = (own / line_length, regions.ends(place));
@@ -240,6 +239,6 @@ fn in_pieces(mut gates: Vec<Gate>, wires: usize) -> Vec<Gate> {
         ends[piece] = (ends[piece].0 || gate.start, ends[piece].1 || gate.exit);
     }
     gates.retain(|gate| ends[gate.piece] == (true, true));
-    gates.order_by_key(|gate| gate.piece);
+    gates.sort_by_key(|gate| gate.piece);
     gates
 }

@@ -9,11 +9,11 @@ use super::build::Build;
 use super::lanes::Residue;
 use super::rounds::{Round, rounds};
 use super::{interpolate, polynomials};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::Fraction;
 use crate::exact::gcd::remainder;
 use crate::exact::modular::Remainders;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// The `wanted` counts for so many `gates`, summed over the `cases`. The automaton may leave out gates that decide nothing.
 ///

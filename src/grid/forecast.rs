@@ -3,8 +3,8 @@
 use super::automaton::{Automaton, Size};
 use super::circuit::Circuit;
 use super::layout::{Layout, Place};
-use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Up to this many wires, building the automaton is quick enough to be its own forecast.
 const SMALL_FRONTIER: usize = 10;

@@ -9,7 +9,7 @@ use super::circuit::Weighing;
 use super::lanes::{Lane, Residue, each, vectorised};
 use super::numbering::WON;
 use super::sweep::{Pass, Values, Visits};
-use crate::error::Result;
+use crate::support::error::Result;
 
 pub(super) struct Importance<'a>(pub &'a Automaton);
 

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 
 use super::lanes::{Lane, Residue, vectorised};
 use super::rounds::{Round, inverses};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Fraction;
 use crate::exact::gcd::remainder;
 use crate::exact::modular::{inverse, multiply, power};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// For each x, a lane for each kind of gate: at its own chance, or else at that x.
 pub(super) fn lanes(Round { prime, open }: &Round, chances: &[Option<Fraction>]) -> Vec<Residue> {

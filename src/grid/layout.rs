@@ -3,8 +3,8 @@
 //! This is all that the exact engine and the simulator have in common.
 
 use super::lattice::{Edge, Lattice};
-use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Whether a path may pass through a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -13,10 +13,10 @@ use super::lanes::{each, vectorised};
 use super::numbering::{FIRST, WON};
 use super::sweep::{Values, Visits};
 use super::table::Pair;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Fraction;
 use crate::exact::gcd::Denominator;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// With shorter limbs, residues are quicker.
 const LEAST_BITS: u32 = 18;

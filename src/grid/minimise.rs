@@ -11,8 +11,8 @@ use super::automaton::Automaton;
 use super::forecast::Admission;
 use super::numbering::{FIRST, LOST, WON};
 use super::table::{Pair, TASK, Table};
-use crate::context::Context;
-use crate::error::Result;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// How often each table of a cycle is visited.
 const ROUNDS: usize = 2;

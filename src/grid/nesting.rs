@@ -6,8 +6,8 @@
 
 use super::partition::{Label, Partition, Slots};
 use super::transition::Outlook;
-use crate::context::Context;
-use crate::error::Result;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// What is known of the line.
 pub(super) struct Nesting<'a> {

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::lanes::{each, vectorised};
 use super::partition::{Partition, Slots};
-use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// The number of [`Partition::LOST`] in every layer.
 pub(super) const LOST: usize = 0;

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::layout::{Layout, Place, Site};
-use crate::error::Span;
-use crate::error::{Error, Result};
+use crate::support::error::Span;
+use crate::support::error::{Error, Result};
 
 /// An office drawn as text: one line a row, one character a place.
 ///

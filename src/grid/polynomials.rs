@@ -14,8 +14,8 @@ use super::lanes::{each, vectorised};
 use super::numbering::{LOST, WON};
 use super::rounds::{PRIME_BITS, Round, inverses};
 use super::sweep::{Values, Visits};
-use crate::context::Context;
-use crate::error::Result;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The gates that are passed at once: as many as leave room in a word for the sum of `TERMS` residues.
 const DEPTH: usize = 32 - PRIME_BITS;

@@ -7,11 +7,11 @@ use super::circuit::Weighing;
 use super::importance::Importance;
 use super::lanes::Residue;
 use super::sweep::run_all;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::gcd::{Denominator, remainder};
 use crate::exact::modular::{Remainders, multiply, primes_below};
 use crate::exact::{Fraction, Map};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// About how many lanes it takes to tell so many cases apart.
 pub fn lanes_for(cases: &BigUint) -> f64 {

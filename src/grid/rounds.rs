@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use num_bigint::BigUint;
 
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::gcd::remainder;
 use crate::exact::modular::primes_below;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Eight residues can be added in a word.
 pub(super) const PRIME_BITS: usize = 29;

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::circuit::{Circuit, Gate, Weighing};
 use super::partition::{SLOTS, Slots};
 use super::transition::{Outlook, Transition};
-use crate::context::Context;
-use crate::error::Result;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// The transitions of one line of the grid, and how many times it stands in a row.
 pub(super) struct Run {

@@ -21,10 +21,10 @@ use super::recovery::Recovery;
 use super::rounds::residues_swept;
 use super::sweep::{Ending, run_all};
 use super::threshold::crossing;
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::gcd::Denominator;
 use crate::exact::{Fraction, Polynomial};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// The decimal places of a threshold that floats can usually prove.
 const FLOAT_PLACES: u32 = 12;

@@ -8,8 +8,8 @@ use super::automaton::{Automaton, Layer};
 use super::circuit::Weighing;
 use super::lanes::{Lane, each, vectorised};
 use super::table::TASK;
-use crate::context::Context;
-use crate::error::Result;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 const CACHE_LINE: usize = 64;
 /// The states between two progress reports.

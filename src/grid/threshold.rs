@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use crate::error::Result;
 use crate::exact::Fraction;
+use crate::support::error::Result;
 
 /// The crossing, rounded to `places` with halves going up, of a function that rises through 1/2 between 0 and 1.
 ///

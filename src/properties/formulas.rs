@@ -4,7 +4,7 @@ use super::judge::{Fault, LOOKS, Verdict, fault, refusal, rows, show};
 use super::patience::within;
 use crate::{Answer, Context, Exact, Fraction, Outcome, Program, Solution};
 
-type Point = Vec<(&'static str, Fraction)>;
+pub type Point = Vec<(&'static str, Fraction)>;
 
 /// The symbols `n` and `m` count, and `p` is a chance.
 pub fn in_sizes(source: &str) -> Result<Verdict, Fault> {
@@ -66,7 +66,7 @@ fn points(names: &[&'static str]) -> Vec<Point> {
     points
 }
 
-fn at(answer: &Answer, point: &Point) -> crate::Result<super::judge::Rows> {
+pub fn at(answer: &Answer, point: &Point) -> crate::Result<super::judge::Rows> {
     let number = |exact: &Exact| match exact {
         Exact::Fraction(fraction) => Ok(fraction.clone()),
         Exact::Formula(formula) => formula.at(point, &Context::new()),

@@ -353,6 +353,13 @@ pub const CIRCULAR: Rules = &[
     ('F', &["f"]),
 ];
 
+#[rustfmt::skip]
+pub const DIVISORS: Rules = &[
+    ('P', &["$N", "is_prime($N)", "let h = $H; gcd(h) * lcm(h) + sum(h)"]),
+    ('N', &["$nd$s", "$v", "gcd($N, $N)", "lcm($N, $N, $k)", "gcd($H)", "lcm($H)", "($N - $N)", "is_prime($N)"]),
+    ('H', &["$nd$s", "2d{-4, 0, 6, 9}"]),
+];
+
 /// Dice with symbols for sides. `z` is a size, and `b` a bound.
 #[rustfmt::skip]
 pub const SIDES: Rules = &[

@@ -2,8 +2,9 @@
 
 use super::bounds::{bounds_against_census, bounds_against_exact, is_enclosed};
 use super::patience::within;
-use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, Query, no_member};
 use crate::simulate::Census;
+use crate::support::error::Cause;
+use crate::syntax::tree::{Binding, Expr, ExprKind, Function, Query, no_member};
 use crate::{Answer, Error, ErrorKind, Exact, Fraction, Outcome, Program, Solution, Trials};
 
 const PLAYS: usize = 1000;
@@ -196,7 +197,12 @@ fn against_general_method(program: &Program, answers: &[Answer]) -> Result<(), F
             fault("shortcuts change the answer", format!("with: {}; without: {}", show(&quick[0]), show(&general[0])))
         }
         Err(error) if error.kind() == ErrorKind::BadInput => fault("shortcuts hide an error", error.to_string()),
-        _ => Ok(()),
+        // It lists what a shortcut need not, and so may meet a limit.
+        Err(error) if error.kind() == ErrorKind::Limit => Ok(()),
+        // A game's best option among a comprehension's is found only after a rewrite.
+        Err(error) if error.cause() == Some(Cause::Circular) && program.source.contains(" for ") => Ok(()),
+        Err(error) => fault("the general method fails", error.to_string()),
+        Ok(_) => Ok(()),
     }
 }
 

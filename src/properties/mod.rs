@@ -3,7 +3,9 @@
 //! The `long_*` tests try `ODDSMITH_CASES` programs each, from the seed `ODDSMITH_SEED` on.
 
 mod bounds;
+mod counters;
 mod formulas;
+mod games;
 mod grammar;
 mod judge;
 mod patience;
@@ -15,7 +17,9 @@ mod writer;
 use std::ops::Range;
 
 use self::bounds::{enclosed, is_enclosed};
+use self::counters::{COUNTERS, counter};
 use self::formulas::in_sizes;
+use self::games::{GAMES, game};
 use self::grammar::*;
 use self::judge::{Fault, Verdict, answer, fault, judge, rows, show};
 use self::trial::hold;
@@ -58,8 +62,11 @@ fn formula(source: &str, values: &[Fraction]) -> Result<Verdict, Fault> {
             _ => return Ok(Verdict::Slow),
         };
         // Tails may start at other rows.
-        let finite = |rows: judge::Rows| rows.into_iter().filter(|(row, _)| !row.to_string().contains('='));
-        let (got, want): (Vec<_>, Vec<_>) = finite(rows(&got[0])).zip(finite(rows(&expected[0]))).unzip();
+        let (got, want) = (rows(&got[0]), rows(&expected[0]));
+        let is_tail = |row: &Outcome| matches!(row, Outcome::AtLeast(_) | Outcome::AtMost(_));
+        let tails = Vec::from_iter(got.iter().chain(&want).map(|row| row.0.clone()).filter(is_tail));
+        let is_listed = |(row, _): &(Outcome, Fraction)| !is_tail(row) && !tails.iter().any(|tail| tail.holds(row));
+        let [got, want] = [got, want].map(|rows| Vec::from_iter(rows.into_iter().filter(is_listed)));
         if got != want {
             return fault("wrong formula", format!("at {value}: got {}, expected {}", show(&got), show(&want)));
         }
@@ -143,6 +150,9 @@ families! {
     symbolic_stopping, long_symbolic_stopping: [WORDS, STOPPING, SYMBOLIC], in_weights, 50, 74;
     symbolic_cycles, long_symbolic_cycles: [WORDS, CYCLES, SYMBOLIC], in_weights, 50, 94;
     recurrences, long_recurrences: [WORDS, RECURRENCES], in_counter, 50, 90;
+    divisors, long_divisors: [WORDS, DIVISORS], numeric, 60, 80;
+    counters, long_counters: [COUNTERS], counter, 24, 85;
+    games, long_games: [GAMES], game, 200, 99;
     symbolic_sides, long_symbolic_sides: [WORDS, SIDES], in_sizes, 30, 60;
     symbolic_counts, long_symbolic_counts: [WORDS, COUNTS], in_sizes, 30, 50;
     symbolic_rules, long_symbolic_rules: [WORDS, RULES], in_sizes, 12, 40;

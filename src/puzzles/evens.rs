@@ -1,7 +1,7 @@
 //! Roll a die until it shows an odd face. What is the chance that every even face came first?
 
-use crate::error::{Error, Result};
-use crate::lang::program::Program;
+use crate::program::Program;
+use crate::support::error::{Error, Result};
 
 const QUESTION: &str = "symbol m; let r = d(2 * m) until odd(last(r)); P(distinct(r, even) == m)";
 

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::reliability::{Law, Reliability};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::{Fraction, Polynomial};
 use crate::grid::{FloorPlan, Lattice, Layout, Site};
 use crate::simulate::{Estimate, Trials, Walk};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// The room that a walk takes.
 const BYTES_A_PLACE: u128 = 200;

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 
 use super::reliability::{Law, Reliability};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::{Fraction, Polynomial};
 use crate::grid::{Lattice, Layout, Site};
 use crate::simulate::{Estimate, Trials};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Whether open sites join the top row of a grid to its bottom row, when each is open with chance p.
 ///

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::counting::binomial;
 use crate::exact::{Fraction, Polynomial};
 use crate::grid::{Layout, Site, Solver};
 use crate::simulate::grid::{Filling, Simulator};
 use crate::simulate::{Estimate, Trials};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// What p says about the sites or edges that are left to chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,10 +8,10 @@ use rand_xoshiro::rand_core::RngCore;
 
 use super::trials::{Rng, below};
 use super::{Estimate, Trials};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Fraction;
 use crate::grid::{Layout, Site};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 const ALL: u64 = u64::MAX;
 /// About how many places one batch fills, over all its trials.

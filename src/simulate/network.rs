@@ -2,10 +2,10 @@
 
 use super::grid::Filling;
 use super::{Estimate, Trials};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Fraction;
 use crate::grid::Graph;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// About how many parts one batch floods, over all its trials.
 const BATCH_PARTS: usize = 1 << 21;

@@ -9,8 +9,8 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use rayon::prelude::*;
 
 use super::Estimate;
-use crate::context::{Context, Words};
-use crate::error::Result;
+use crate::support::context::{Context, Words};
+use crate::support::error::Result;
 
 pub(crate) type Rng = Xoshiro256PlusPlus;
 

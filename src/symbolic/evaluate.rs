@@ -3,10 +3,10 @@
 use super::alphabet::{Alphabet, Meaning, RootSum, Sequence, Terms};
 use super::piecewise::Choice;
 use super::root_sums::over_roots;
-use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
 use crate::exact::counting::{binomial, factorial};
 use crate::exact::{Letter, Mass, Ratio, Weight, fitting};
+use crate::support::context::Context;
+use crate::support::error::{Error, ErrorKind, Result};
 
 fn divides_by_zero() -> Error {
     Error::no_answer("the formula divides by zero there")
@@ -16,14 +16,14 @@ impl Alphabet {
     /// `ratio` with these numbers for its symbols. Symbols without one stay, unless a whole number is needed.
     pub fn evaluate(&self, ratio: &Ratio, values: &[(Letter, Ratio)], context: &Context) -> Result<Ratio> {
         // Kept apart, since a 0 above the line would hide one below it.
-        let mut parts = [ratio.top(), ratio.bottom()].map(|part| Ratio::from(part.clone()));
+        let mut parts = [ratio.numerator(), ratio.denominator()].map(|part| Ratio::from(part.clone()));
         for letter in ratio.letters() {
             let value = self.value_of(letter, values, context)?;
             for part in &mut parts {
-                let terms = part.top().terms();
+                let terms = part.numerator().terms();
                 let degree = terms.iter().flat_map(|term| &term.1).map(|power| power.1).max().unwrap_or(0) as u64;
                 context.reserve(
-                    value.top().bytes_of_power(degree) + value.bottom().bytes_of_power(degree),
+                    value.numerator().bytes_of_power(degree) + value.denominator().bytes_of_power(degree),
                     "this value",
                 )?;
                 *part = part.substitute(letter, &value).ok_or_else(divides_by_zero)?;
@@ -74,7 +74,7 @@ impl Alphabet {
                     list.iter().map(|it| self.evaluate(it, values, context)).collect::<Result<Vec<_>>>()
                 };
                 let (polynomial, exponent) = (all(polynomial)?, whole(exponent)?);
-                let bits = polynomial.iter().map(|it| it.top().bits() + it.bottom().bits()).sum::<u64>();
+                let bits = polynomial.iter().map(|it| it.numerator().bits() + it.denominator().bits()).sum::<u64>();
                 // Its products are reduced, which takes far longer than one power does.
                 fitting(u128::from(bits) * u128::from(exponent.unsigned_abs()) * 8)?;
                 if polynomial[0].is_zero() && exponent < 0 {
@@ -90,7 +90,7 @@ impl Alphabet {
                     let next = rule.iter().zip(earlier).map(|(by, term)| Ok(self.evaluate(by, &n, context)? * term));
                     terms.push(next.sum::<Result<Ratio>>()?);
                     context.reserve(
-                        u128::from(terms[terms.len() - 1].top().bits()) * terms.len() as u128 / 8,
+                        u128::from(terms[terms.len() - 1].numerator().bits()) * terms.len() as u128 / 8,
                         "this value",
                     )?;
                 }
@@ -99,7 +99,7 @@ impl Alphabet {
             Meaning::Power(base, exponent) => {
                 let (base, exponent) = (self.evaluate(base, values, context)?, whole(exponent)?);
                 let bytes = |part: &Weight| part.bytes_of_power(exponent.unsigned_abs());
-                fitting(8 * bytes(base.top()).max(bytes(base.bottom())))?;
+                fitting(8 * bytes(base.numerator()).max(bytes(base.denominator())))?;
                 if base.is_zero() && exponent < 0 {
                     return Err(divides_by_zero());
                 }

@@ -8,7 +8,6 @@ use num_traits::Zero;
 
 use crate::exact::modular::is_prime;
 use crate::exact::{Letter, Ratio, Weight};
-use crate::order::Order;
 
 /// Above this degree, or with more letters, a search for roots costs more than a neater formula is worth.
 const MOST_DEGREE: usize = 24;
@@ -54,6 +53,11 @@ pub fn all_factors(weight: &Weight) -> (BigInt, Vec<(Weight, u32)>) {
     let (content, own) = factors(weight, letter);
     let (number, others) = all_factors(&content);
     (number, [others, own].concat())
+}
+
+/// Whether [`factors`] misses no rational root of it.
+pub fn has_all_roots_found(weight: &Weight) -> bool {
+    matches!(Ratio::from(weight.clone()).letters()[..], [only] if weight.coefficients(only).len() <= MOST_DEGREE)
 }
 
 /// Where a factor of degree one is zero.
@@ -138,7 +142,7 @@ fn lifted_roots(coefficients: &[BigInt]) -> Vec<Weight> {
             roots.push(scaled);
         }
     }
-    roots.order_by(|a, b| a.as_integer().cmp(&b.as_integer()));
+    roots.sort_by(|a, b| a.as_integer().cmp(&b.as_integer()));
     roots
 }
 

@@ -7,10 +7,9 @@ use std::cmp::Ordering;
 
 use super::alphabet::{Alphabet, Meaning, Sequence};
 use super::{Condition, Recurrence};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Letter, Ratio, Weight, solve_rows};
-use crate::order::Order;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// So many first values may fall outside a fit.
 const MOST_SKIPPED: usize = 3;
@@ -116,7 +115,8 @@ impl Alphabet {
             return Ok(Some((rule[0].clone(), known.start)));
         }
         // It starts beyond the last place where the rule divides by zero, or forgets what came before.
-        let breaks = rule.iter().map(Ratio::bottom).chain([rule[order].top()]).flat_map(|part| self.roots(part));
+        let breaks =
+            rule.iter().map(Ratio::denominator).chain([rule[order].numerator()]).flat_map(|part| self.roots(part));
         let last_break = breaks.filter_map(|root| root.value.as_i64()).max().unwrap_or(i64::MIN / 2);
         let skipped = usize::try_from(last_break + 1 - order as i64 - known.start).unwrap_or(0);
         if skipped > MOST_SKIPPED || skipped + order > known.values.len() {
@@ -175,7 +175,7 @@ fn shapes(values: usize) -> Vec<Shape> {
     }
     shapes.retain(|shape| shape.needs() <= values && (shape.order > 0 || shape.has_free_term));
     // A rational function is hypergeometric too, but shorter.
-    shapes.order_by_key(|shape| (shape.order > 0, shape.needs()));
+    shapes.sort_by_key(|shape| (shape.order > 0, shape.needs()));
     shapes
 }
 
@@ -205,7 +205,7 @@ fn rule(shape: Shape, known: Values, n: Letter, context: &Context) -> Result<Opt
 fn has_full_rank(rows: &[Vec<Ratio>], columns: usize) -> bool {
     let residue =
         |weight: Weight| Ratio::from(weight).modulo(&Ratio::whole(PRIME)).and_then(|it| it.as_i64()).unwrap_or(0);
-    let residues = |row: &Vec<Ratio>| Vec::from_iter(Ratio::share_bottom(row.iter()).0.into_iter().map(residue));
+    let residues = |row: &Vec<Ratio>| Vec::from_iter(Ratio::share_denominator(row.iter()).0.into_iter().map(residue));
     let mut rows = Vec::from_iter(rows.iter().take(columns + 2).map(residues));
     for column in 0..columns {
         let Some(place) = rows.iter().position(|row| row[column] != 0) else { return false };

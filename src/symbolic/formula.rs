@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::piecewise::Piece;
 use super::{Alphabet, Style};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::{Fraction, Letter, Ratio};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// An exact value in one or more symbols. It prints in ASCII that SymPy's `sympify` reads.
 ///

@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use super::Bounds;
 use super::alphabet::{Alphabet, Meaning};
 use crate::exact::Ratio;
 
@@ -32,12 +33,12 @@ pub struct Piece {
 impl Condition {
     /// That `difference` is 0 or lies on that `side` of it, as a person would say it: `n <= 3` for `2*n - 6`.
     pub fn new(difference: &Ratio, side: Ordering) -> Condition {
-        if difference.is_number() || difference.bottom().last_letter().is_some() {
+        if difference.is_number() || difference.denominator().last_letter().is_some() {
             return Condition { subject: difference.clone(), side, bound: Ratio::ZERO };
         }
         let constant = difference.constant_term();
         let rest = difference - &constant;
-        let scale = Ratio::new(&rest.top().content().with_sign_of(rest.top()), rest.bottom());
+        let scale = Ratio::new(&rest.numerator().content().with_sign_of(rest.numerator()), rest.denominator());
         let side = if scale.is_negative() { side.reverse() } else { side };
         Condition { subject: rest / &scale, side, bound: -&constant / scale }
     }
@@ -50,14 +51,14 @@ impl Condition {
     /// As it is written, with what its subject takes away on the right.
     pub(super) fn sides(&self) -> [Ratio; 2] {
         let mut taken = Ratio::ZERO;
-        for (number, powers) in self.subject.top().terms().into_iter().filter(|term| term.0 < 0.into()) {
+        for (number, powers) in self.subject.numerator().terms().into_iter().filter(|term| term.0 < 0.into()) {
             let (letters, powers): (Vec<_>, Vec<_>) = powers.into_iter().unzip();
-            taken = taken - Ratio::new(&number.into(), self.subject.bottom()) * Ratio::monomial(&letters, &powers);
+            taken = taken - Ratio::new(&number.into(), self.subject.denominator()) * Ratio::monomial(&letters, &powers);
         }
         [&self.subject + &taken, &self.bound + taken]
     }
 
-    fn implies(&self, other: &Condition) -> bool {
+    pub(super) fn implies(&self, other: &Condition) -> bool {
         self.subject == other.subject && other.admits(&self.bound) && [Ordering::Equal, other.side].contains(&self.side)
     }
 
@@ -87,7 +88,8 @@ impl Alphabet {
 
     /// A piece may have pieces of its own, by another subject. One that divides by zero has no value, and is left out.
     pub fn pieces(&self, ratio: &Ratio) -> Vec<Piece> {
-        let (mut pieces, mut past, mut rest) = (Vec::new(), Vec::new(), Some(ratio.clone()));
+        let (mut pieces, mut past, mut rest) =
+            (Vec::new(), Vec::new(), self.decided(ratio, &mut |it| self.by_range(it)));
         while let Some(ratio) = rest.take() {
             let Some(condition) = self.narrowest(&ratio) else {
                 pieces.push(Piece { condition: None, value: ratio });
@@ -121,6 +123,12 @@ impl Alphabet {
             }
         }
         if pieces.is_empty() { vec![Piece { condition: None, value: ratio.clone() }] } else { pieces }
+    }
+
+    /// Whether it holds throughout the range, or nowhere in it.
+    fn by_range(&self, condition: &Condition) -> Option<bool> {
+        let mut bounds = self.range.iter().flat_map(Bounds::conditions);
+        bounds.find_map(|it| if it.implies(condition) { Some(true) } else { it.excludes(condition).then_some(false) })
     }
 
     /// Of the conditions that `ratio` hangs on, the one to ask first: single values, and then from the ends inwards.

@@ -35,7 +35,7 @@ impl Alphabet {
     /// With how often each divides it. Chances are turned to be positive near 0, as `1 - p` is.
     fn primes(&self, base: &Ratio) -> Map<Ratio, i64> {
         let (mut primes, mut turns) = (Vec::new(), 0);
-        for (part, side) in [(base.top(), 1), (base.bottom(), -1)] {
+        for (part, side) in [(base.numerator(), 1), (base.denominator(), -1)] {
             let (number, factors) = all_factors(part);
             turns += i64::from(number.is_negative());
             let mut rest = number.abs();
@@ -75,8 +75,8 @@ impl Alphabet {
     pub fn without_squared_signs(&self, ratio: &Ratio) -> Ratio {
         let mut ratio = ratio.clone();
         for (sign, ..) in self.powers_in(&ratio).into_iter().filter(|power| power.1 == Ratio::whole(-1)) {
-            let turns = usize::from(ratio.bottom().in_powers_of(sign)[0].is_zero());
-            let [top, bottom] = [ratio.top(), ratio.bottom()].map(|part| {
+            let turns = usize::from(ratio.denominator().in_powers_of(sign)[0].is_zero());
+            let [top, bottom] = [ratio.numerator(), ratio.denominator()].map(|part| {
                 let terms = part.in_powers_of(sign).into_iter().zip(turns as u64..);
                 terms.fold(Weight::ZERO, |sum, (term, power)| sum + term * Weight::letter(sign).pow(power % 2))
             });
@@ -105,7 +105,7 @@ impl Alphabet {
 
     fn lower_one(&mut self, ratio: &Ratio, natural: Natural) -> Option<(Ratio, Ratio)> {
         let times_below = |ratio: &Ratio, divisor: &Ratio| {
-            std::iter::successors(Some(ratio.bottom().clone()), |rest| rest.divide(divisor.top())).count()
+            std::iter::successors(Some(ratio.denominator().clone()), |rest| rest.divide(divisor.numerator())).count()
         };
         let powers = self.powers_in(ratio);
         for (letter, base, exponent) in powers.iter().filter(|power| !power.1.is_number()) {
@@ -130,10 +130,11 @@ impl Alphabet {
 /// An exponent as a sum of whole parts, each so many times.
 fn parts(exponent: &Ratio) -> Vec<(Ratio, i64)> {
     let (mut parts, mut rest) = (Vec::new(), exponent.clone());
-    let terms = if exponent.bottom().last_letter().is_none() { exponent.top().terms() } else { Vec::new() };
-    for (number, powers) in terms.into_iter().filter(|term| term.1.is_empty() || exponent.bottom().is_one()) {
+    let terms = if exponent.denominator().last_letter().is_none() { exponent.numerator().terms() } else { Vec::new() };
+    for (number, powers) in terms.into_iter().filter(|term| term.1.is_empty() || exponent.denominator().is_one()) {
         let (letters, powers): (Vec<_>, Vec<_>) = powers.into_iter().unzip();
-        if let Some(times) = Ratio::new(&number.into(), exponent.bottom()).as_i64().filter(|it| it.abs() <= MOST_TIMES)
+        if let Some(times) =
+            Ratio::new(&number.into(), exponent.denominator()).as_i64().filter(|it| it.abs() <= MOST_TIMES)
         {
             let part = Ratio::monomial(&letters, &powers);
             rest = rest - &part * Ratio::whole(times);

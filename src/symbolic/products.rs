@@ -26,7 +26,7 @@ impl Alphabet {
         }
         let (mut base, mut rest, mut factorials) = (Ratio::ONE, Ratio::ONE, Factorials::default());
         let (length, mut falling) = (last - first + Ratio::ONE, Ratio::ONE);
-        for (part, sign) in [(term.top(), 1), (term.bottom(), -1)] {
+        for (part, sign) in [(term.numerator(), 1), (term.denominator(), -1)] {
             let (content, found) = factors(part, *k);
             base = base * Ratio::from(content).pow(sign);
             for (factor, times) in found {
@@ -72,7 +72,7 @@ impl Alphabet {
         aligned.retain(|argument, times| *times != 0 && !argument.is_zero());
         // (n - 1)! is n!/n, and (2n + 1)! is (2n + 1) (2n)!. Those may make a binomial coefficient.
         let (mut plain, mut extra) = (Factorials::default(), Ratio::ONE);
-        for (argument, times) in aligned.iter().filter(|it| it.0.bottom().is_one()) {
+        for (argument, times) in aligned.iter().filter(|it| it.0.denominator().is_one()) {
             let shift = argument.constant_term().as_i64().filter(|shift| shift.abs() <= NEAR).unwrap_or(0);
             let bare = argument - Ratio::whole(shift);
             let between = (shift.min(0) + 1..=shift.max(0)).map(|step| &bare + Ratio::whole(step));
@@ -80,7 +80,7 @@ impl Alphabet {
             *plain.entry(bare).or_default() += times;
         }
         let is_natural = |argument: &Ratio| is_positive(&(argument + Ratio::ONE), natural);
-        let is_whole = aligned.keys().all(|it| it.bottom().is_one()) && plain.keys().all(is_natural);
+        let is_whole = aligned.keys().all(|it| it.denominator().is_one()) && plain.keys().all(is_natural);
         if is_whole && binomial_among(&aligned).is_none() && binomial_among(&plain).is_some() {
             (aligned, outside) = (plain, outside * extra);
         }
@@ -114,13 +114,14 @@ impl Alphabet {
     /// Whether it is whole for all values of its symbols.
     pub(super) fn is_count(&self, ratio: &Ratio) -> bool {
         let is_whole = |letter: Letter| matches!(self.meanings[letter], Meaning::Symbol { whole: true, .. });
-        ratio.bottom().is_one() && (0..self.meanings.len()).all(|letter| is_whole(letter) || !ratio.mentions(letter))
+        ratio.denominator().is_one()
+            && (0..self.meanings.len()).all(|letter| is_whole(letter) || !ratio.mentions(letter))
     }
 }
 
 /// Where all its symbols raise it, they are no less than it takes to get there.
 pub fn is_positive(distance: &Ratio, natural: Natural) -> bool {
-    let rises = distance.top().terms().iter().all(|term| term.1.is_empty() || term.0 > 0.into());
+    let rises = distance.numerator().terms().iter().all(|term| term.1.is_empty() || term.0 > 0.into());
     rises && !distance.is_negative() && !distance.is_zero()
         || !distance.is_number() && natural(&(distance - Ratio::ONE))
 }
@@ -143,7 +144,11 @@ fn binomial_among(factorials: &Factorials) -> Option<(Ratio, Ratio, i64)> {
             |part: &&Ratio| opposite(part) > i64::from(*part + *part == *whole) && opposite(&(whole - *part)) > 0;
         Some((
             whole.clone(),
-            factorials.keys().filter(fits).min_by_key(|it| (it.top().terms().len(), it.top().bits()))?.clone(),
+            factorials
+                .keys()
+                .filter(fits)
+                .min_by_key(|it| (it.numerator().terms().len(), it.numerator().bits()))?
+                .clone(),
             times.signum(),
         ))
     })

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::{Alphabet, Condition};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Letter, Ratio};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// What a value must be.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -85,13 +85,16 @@ impl Proviso {
         if self.is_divisor() && inner.is_empty() && first <= last && !alphabet.has_atoms_in(&self.value, *counter) {
             let value = alphabet.evaluate(&self.value, values, context)?;
             let is_reached = |k: Option<i64>| k.is_some_and(|k| (first..=last).contains(&k));
-            return Ok(!value.is_zero() && !alphabet.roots(value.top()).iter().any(|it| is_reached(it.value.as_i64())));
+            return Ok(
+                !value.is_zero() && !alphabet.roots(value.numerator()).iter().any(|it| is_reached(it.value.as_i64()))
+            );
         }
         // A quotient of two lines keeps its sign between two ends, if the line below does.
         let is_line = |part: &crate::exact::Weight| {
             part.last_letter() <= Some(*counter) && part.coefficients(*counter).len() <= 2
         };
-        let is_line = inner.is_empty() && is_line(self.value.top()) && !self.value.bottom().mentions(*counter);
+        let is_line =
+            inner.is_empty() && is_line(self.value.numerator()) && !self.value.denominator().mentions(*counter);
         for k in (first..=last).step_by(if is_line { (last - first).max(1) as usize } else { 1 }) {
             if !self.holds_over(inner, alphabet, &[&[(*counter, Ratio::whole(k))], values].concat(), context)? {
                 return Ok(false);

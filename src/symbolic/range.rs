@@ -3,9 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::{Alphabet, Condition, Proviso, Style};
+use super::{Alphabet, Condition, Proviso, Root, Style};
 use crate::exact::{Fraction, Letter, Ratio};
-use crate::order::Order;
 
 /// The values that a symbol, or a sum of symbols, may take in a formula. Beyond them the formula says nothing.
 ///
@@ -54,6 +53,19 @@ impl Bounds {
             && self.most().is_none_or(|most| value <= most)
     }
 
+    /// Whether it says more than anyone would take for granted: that a count starts at 0 or 1, or a weight at 0.
+    #[cfg(feature = "report")]
+    pub(crate) fn is_restrictive(&self) -> bool {
+        let is_one_symbol = self.ratio.last_letter().is_some_and(|letter| self.ratio == Ratio::letter(letter));
+        let starts_low = self.least().is_some_and(|least| *least <= 1.into());
+        self.whole && !(is_one_symbol && starts_low && self.most.is_none())
+    }
+
+    pub(super) fn conditions(&self) -> impl Iterator<Item = Condition> {
+        let ends = [(self.least(), Ordering::Greater), (self.most(), Ordering::Less)];
+        ends.into_iter().filter_map(|(end, side)| Some(Condition::new(&(&self.ratio - Ratio::from(end?)), side)))
+    }
+
     fn narrow(&mut self, condition: &Condition) {
         let inwards = |bound: &Ratio| if self.whole { bound.floor() } else { Some(bound.clone()) };
         if condition.side.is_lt() {
@@ -86,14 +98,33 @@ impl Alphabet {
         for count in provisos.clone().filter_map(Proviso::as_count) {
             let subject = Condition::new(count, Ordering::Greater).subject;
             self.bounds_of(subject).whole = true;
-            if !count.bottom().is_one() {
+            if !count.denominator().is_one() {
                 self.bounds_of(count.clone()).whole = true;
             }
         }
         for condition in Vec::from_iter(provisos.filter_map(|proviso| proviso.as_condition(self))) {
             self.bounds_of(condition.subject.clone()).narrow(&condition);
         }
-        self.range.order_by_key(|bounds| (bounds.ratio.last_letter(), bounds.subject.len()));
+        self.range.sort_by_key(|bounds| (bounds.ratio.last_letter(), bounds.subject.len()));
+    }
+
+    /// The bounds on counts that these provisos set, and that do not follow from the range where the roots hold.
+    pub fn further_bounds<'a>(
+        &self,
+        provisos: impl Iterator<Item = &'a Proviso> + Clone,
+        roots: &[Root],
+    ) -> Vec<Condition> {
+        let there = |condition: Condition| {
+            let difference = &condition.subject - &condition.bound;
+            let difference = roots.iter().try_fold(difference, |it, root| it.substitute(root.symbol, &root.value))?;
+            Some(Condition::new(&difference, condition.side)).filter(|_| !difference.is_number())
+        };
+        let naturals = self.counts().map(|count| Condition::new(&Ratio::letter(count), Ordering::Greater));
+        let known = Vec::from_iter(self.range.iter().flat_map(Bounds::conditions).chain(naturals).filter_map(there));
+        let mut own = self.clone();
+        own.restrict(provisos);
+        let bounds = own.range.iter().filter(|bounds| bounds.whole).flat_map(Bounds::conditions).filter_map(there);
+        bounds.filter(|bound| !known.iter().any(|it| it.implies(bound))).collect()
     }
 
     /// Whether the symbols may have these values, put in one after the other, as far as they decide it.

@@ -122,7 +122,7 @@ impl Alphabet {
                 let is_explicit =
                     |(letter, it): (Letter, &Meaning)| matches!(it, Meaning::Product(_)) && all.mentions(letter);
                 let may_vanish = factor.last_letter() == Some(*k)
-                    && factors(factor.top(), *k).1.iter().any(|(it, _)| {
+                    && factors(factor.numerator(), *k).1.iter().any(|(it, _)| {
                         root(it, *k).is_some() && self.distances(it, &over(factor, *k, target), natural).is_none()
                     });
                 if may_vanish || self.meanings.iter().enumerate().any(is_explicit) {
@@ -157,10 +157,10 @@ impl Alphabet {
         if addend.is_zero() || factor.last_letter().max(addend.last_letter()) > Some(k) {
             return addend.is_zero().then_some(Ratio::ZERO);
         }
-        let unknowns = addend.top().coefficients(k).len() + 2;
+        let unknowns = addend.numerator().coefficients(k).len() + 2;
         let columns: Vec<Ratio> =
             (0..unknowns as i64).map(|power| x.pow(power) - factor * back.pow(power)).chain([addend.clone()]).collect();
-        let columns = Ratio::share_bottom(columns.iter()).0;
+        let columns = Ratio::share_denominator(columns.iter()).0;
         let row = |power: usize| {
             columns.iter().map(|it| it.coefficients(k).get(power).cloned().map_or(Ratio::ZERO, Ratio::from)).collect()
         };

@@ -10,7 +10,7 @@ const MOST_SHIFT: i64 = 4096;
 impl Alphabet {
     /// In as many letters as there are roots, whatever number is added to the exponent.
     pub(super) fn root_sum(&mut self, polynomial: &[Ratio], factor: &[Ratio], exponent: &Ratio) -> Ratio {
-        let shift = if exponent.bottom().is_one() { exponent.constant_term().as_i64() } else { None };
+        let shift = if exponent.denominator().is_one() { exponent.constant_term().as_i64() } else { None };
         let shift = shift.filter(|shift| shift.abs() <= MOST_SHIFT).unwrap_or(0);
         let exponent = exponent - Ratio::whole(shift);
         if exponent.is_zero() {

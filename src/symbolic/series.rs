@@ -2,9 +2,9 @@
 
 use super::alphabet::{Alphabet, Meaning};
 use super::factor::{factors, root};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Letter, Ratio, Weight, solve_rows};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// A formula has up to so many terms, and a polynomial whose roots are no fractions up to this degree.
 const MOST_TERMS: usize = 48;
@@ -21,7 +21,7 @@ pub struct Series {
 impl Alphabet {
     /// `None` unless it is a rational function of `z`, and of modest degree.
     pub fn series(&mut self, function: &Ratio, z: Letter, index: Letter, context: &Context) -> Result<Option<Series>> {
-        let [top, mut bottom] = [function.top(), function.bottom()].map(|part| part.in_powers_of(z));
+        let [top, mut bottom] = [function.numerator(), function.denominator()].map(|part| part.in_powers_of(z));
         let pole = bottom.iter().take_while(|coefficient| coefficient.is_zero()).count();
         bottom.drain(..pole);
         let degree = bottom.len() - 1;
@@ -91,7 +91,7 @@ impl Alphabet {
                 }
                 _ => Ratio::ONE - self.growth(&monomial, index)? * &x,
             };
-            bottom = bottom.lcm(&own.top().pow(coefficient.in_powers_of(index)?.len() as u64));
+            bottom = bottom.lcm(&own.numerator().pow(coefficient.in_powers_of(index)?.len() as u64));
         }
         let degree = bottom.in_powers_of(z).len() - 1;
         let terms = (0..degree as u64).map(|place| self.substitute(formula, index, &place.into()));

@@ -75,7 +75,7 @@ impl Alphabet {
         for letter in ratio.letters() {
             let meaning = self.meanings[letter].clone();
             let (Meaning::Factorial(n) | Meaning::Harmonic(n, _)) = &meaning else { continue };
-            let Some(shift) = n.bottom().is_one().then(|| n.constant_term().as_i64()).flatten() else { continue };
+            let Some(shift) = n.denominator().is_one().then(|| n.constant_term().as_i64()).flatten() else { continue };
             let bare = n - Ratio::whole(shift);
             if shift.abs() > FEW_TERMS || !natural(&bare) || !natural(n) {
                 continue;

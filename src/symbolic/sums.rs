@@ -74,7 +74,7 @@ impl Alphabet {
     fn rational_sum(&mut self, terms: &Terms, natural: Natural) -> (Ratio, Ratio) {
         let (k, mut rest) = (terms.index, terms.term.clone());
         let mut harmonics: Map<(Ratio, u32), Ratio> = Map::default();
-        for (factor, times) in factors(rest.bottom(), k).1 {
+        for (factor, times) in factors(rest.denominator(), k).1 {
             // No term divides by zero, so all lie on the side of the root that the first does.
             let last_room = root(&factor, k)
                 .filter(|it| is_positive(&(it - &terms.first), natural))

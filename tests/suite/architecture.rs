@@ -12,7 +12,7 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
-/// The modules in the map's order. The parts of `lang` are written as `lang::core`.
+/// The modules in the map's order. The parts of a folder are written as `eval::core`.
 fn modules() -> Vec<String> {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
     page.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0.into())).collect()
@@ -62,9 +62,8 @@ fn each_module_is_on_the_map_and_imports_only_those_above_it() {
 
 #[test]
 fn the_simulator_imports_no_engine_from_the_exact_side() {
-    let shared =
-        ["remedy", "error", "stack", "context", "simulate", "exact::Fraction", "grid::{Layout, Site}", "grid::Graph;"];
-    let of_programs = ["lang::syntax", "lang::program", "lang::answer::Outcome", "lang::Held"];
+    let shared = ["support", "simulate", "exact::Fraction", "grid::{Layout, Site}", "grid::Graph;"];
+    let of_programs = ["syntax", "program", "solve::solution::Outcome", "eval::interpret::Held"];
     for file in files(Path::new(ROOT).join("src/simulate")) {
         for import in imports(&file) {
             assert!(shared.iter().chain(&of_programs).any(|it| import.starts_with(it)), "{file:?} imports {import}");

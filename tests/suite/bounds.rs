@@ -50,7 +50,7 @@ fn roots_lie_between_their_bounds() {
 
 #[test]
 fn approximate_games_hold_their_exact_values() {
-    let pig = include_str!("../../examples/pig.odds").replace(">= 15", ">= 5");
+    let pig = include_str!("../../examples/pig.odds").replace(">= 20", ">= 5");
     for game in [REROLL, "def v = max(d30 * 100000, mean(v) - 70000); mean(v)", &pig] {
         let exact: Fraction = plain(&[game]).parse().unwrap();
         for (places, width) in [("2", "1e-12"), ("30", "1e-30")] {

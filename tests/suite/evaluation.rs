@@ -68,7 +68,7 @@ fn a_formula_is_not_taken_to_differ_from_other_faces() {
         "let r = d{p, 1} until streak(r) == 2 or size(r) == 3; size(r)",
         "let r = d{p, 1} until distinct(r) == 2 or size(r) == 3; size(r)",
     ] {
-        let program = format!("symbol p; {question}");
+        let program = format!("symbol p between 0 and 3; {question}");
         assert!(run(&[&program]).refusal(2).contains("depends on a symbol"), "{question}");
         assert_eq!(plain(&[&program, "--at", "p=1"]), plain(&[&format!("def p = 1; {question}")]), "{question}");
     }
@@ -199,8 +199,10 @@ fn formulas() {
 fn a_value_comes_from_the_formula_unless_a_weight_would_be_negative() {
     let program = "symbol n; def f(k) = k == 0 or choose(k -> f(k - 1), 40 - k -> false); f(n)";
     assert_eq!(plain(&[program, "--at", "n=3"]), plain(&["1 * 2 * 3 / 40^3"]));
-    assert!(run(&[program, "--at", "n=40", "--explain"]).answer().contains("factorial(n)/40^n"));
     assert!(run(&[program, "--at", "n=41"]).refusal(2).contains("negative"));
+    let long = "symbol n; def f(k) = if k == 0 then 0 else mean(chance(k / 50000)) + f(k - 1); f(n)";
+    assert!(run(&[long, "--at", "n=50000", "--explain"]).answer().contains("n*(n + 1)/100000"));
+    assert!(run(&[long, "--at", "n=50001"]).refusal(2).contains("a chance lies"));
 }
 
 #[test]

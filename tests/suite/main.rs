@@ -34,4 +34,5 @@ mod support;
 mod terminal;
 mod threads;
 mod unfinished;
+mod wrong_answers;
 mod zombie;

@@ -3,9 +3,9 @@
 use super::schedule::Schedule;
 use super::{Flat, Step};
 use crate::chain::machine::Next;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Factors, Mass, Ratio, Scaled};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Paths that part and meet again pile up factors which cancel. They are divided out at every so many steps.
 pub const CANCEL_EVERY: u32 = 32;

@@ -66,7 +66,7 @@ impl Flat {
         for edges in &machine.states {
             let mut total = 1i64;
             for edge in edges {
-                let bottom = edge.chance.bottom().as_i64()?;
+                let bottom = edge.chance.denominator().as_i64()?;
                 if bottom != total && total % bottom != 0 {
                     total = total.checked_mul(bottom / total.gcd(&bottom))?;
                 }
@@ -75,7 +75,7 @@ impl Flat {
                 if effect != latest.0 {
                     latest = (effect, effect.iter().all(Ratio::is_number).then(|| flat.gain(effect.clone()))?);
                 }
-                let weight = chance.top().as_i64()?.checked_mul(total / chance.bottom().as_i64()?)?;
+                let weight = chance.numerator().as_i64()?.checked_mul(total / chance.denominator().as_i64()?)?;
                 steps.push(Step::new(*to, latest.1, weight));
             }
             flat.add_state(&steps, total)?;
@@ -130,7 +130,7 @@ impl Flat {
 
     /// What each of the gains adds to this column, in whole units, and the unit. `None` if that is not small.
     fn whole_gains(&self, column: usize) -> Option<(Vec<i64>, Ratio)> {
-        let (gains, bottom) = Ratio::share_bottom(self.gains.iter().map(|gains| &gains[column]));
+        let (gains, bottom) = Ratio::share_denominator(self.gains.iter().map(|gains| &gains[column]));
         let unit = gains.iter().fold(Weight::ZERO, |unit, gain| unit.gcd(gain)).max(Weight::ONE);
         let gains = gains.iter().map(|gain| gain.over(&unit).as_i64()).collect::<Option<_>>()?;
         Some((gains, Ratio::new(&unit, &bottom)))

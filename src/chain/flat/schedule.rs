@@ -182,7 +182,7 @@ impl Inverse {
             }
             rows[place] = pivot;
         }
-        let (numerators, denominator) = Ratio::share_bottom(rows.iter().flat_map(|row| &row[size..]));
+        let (numerators, denominator) = Ratio::share_denominator(rows.iter().flat_map(|row| &row[size..]));
         Some(Inverse {
             numerators: numerators.iter().map(|entry| entry.as_i64()).collect::<Option<_>>()?,
             denominator: factors.powers_of(denominator.as_i64()? as u64)?,

@@ -15,9 +15,9 @@ use super::Flat;
 use super::flow::CANCEL_EVERY;
 use super::schedule::Schedule;
 use crate::chain::machine::{Machine, Next};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::{Factors, Ratio, Scaled, fitting};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Stands for the exit among the states, and comes after all groups.
 const END: u32 = u32::MAX;

@@ -94,10 +94,11 @@ impl Budget {
             let (cache, seconds) = (self.context.cache_stats(), started.elapsed().as_secs_f64());
             let memory =
                 format!("{:.1} MB at most, of {} MB", memory::peak() as f64 / 1e6, self.max_memory / 1_000_000);
-            crate::cli::failure::note(
-                &format!("{seconds:.3} s; {memory}; cache: {} hits, {} misses", cache.hits, cache.misses),
-                None,
-            );
+            let mut stats = format!("{seconds:.3} s; {memory}; cache: {} hits, {} misses", cache.hits, cache.misses);
+            if let methods @ [_, ..] = &self.context.take_methods()[..] {
+                stats += &format!("; method: {}", methods.join(", "));
+            }
+            crate::cli::failure::note(&stats, None);
         }
         result
     }

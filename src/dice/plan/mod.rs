@@ -11,9 +11,9 @@ use super::Face;
 use super::patterns::{Group, Pattern};
 use super::reading::{Definition, Needs, Showing};
 use super::{Hand, Observation, Observed, Pool, Rate, Reading};
-use crate::error::{Error, Result};
 use crate::exact::{Map, Ratio, Weight};
-use crate::stack::deep;
+use crate::support::error::{Error, Result};
+use crate::support::stack::deep;
 
 /// In a state: each slice's and reading's own numbers, then any members listed so far.
 pub type Counters = SmallVec<[i64; 6]>;
@@ -96,7 +96,7 @@ impl Plan {
         faces.dedup();
 
         let numbers: Vec<Option<Ratio>> = faces.iter().map(|face| face.plain_number().ok()).collect();
-        plan.scale = numbers.iter().flatten().fold(Weight::ONE, |scale, number| scale.lcm(number.bottom())).into();
+        plan.scale = numbers.iter().flatten().fold(Weight::ONE, |scale, number| scale.lcm(number.denominator())).into();
         let mut last_whole = None;
         for (face, number) in faces.into_iter().zip(numbers) {
             let given = hands.keys().map(|hand| match hand {

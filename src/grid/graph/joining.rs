@@ -6,7 +6,6 @@
 use super::Graph;
 use crate::grid::automaton::Step;
 use crate::grid::partition::{Label, Partition, SLOTS, Slots};
-use crate::order::Order;
 
 #[derive(Clone, Copy)]
 enum Gate {
@@ -52,7 +51,7 @@ pub fn gates(graph: &Graph, order: &[usize]) -> Option<Vec<Joining>> {
         // Links that finish a node go first, since each frees a slot.
         let mut back =
             Vec::from_iter(ways[node].iter().filter_map(|&(other, link)| Some((other, slots[other]?, link))));
-        back.order_by_key(|&(other, ..)| (left[other], other));
+        back.sort_by_key(|&(other, ..)| (left[other], other));
         for (other, other_slot, link) in back {
             let mut leaves = Slots::EMPTY;
             for (end, slot) in [(other, other_slot), (node, slot)] {

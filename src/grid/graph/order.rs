@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Graph;
-use crate::context::Context;
-use crate::error::Result;
 use crate::grid::partition::{GOLDEN, SLOTS};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// About how many times one more node in the frontier multiplies the states.
 const GROWTH: f64 = 3.0;

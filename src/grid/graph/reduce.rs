@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use super::Graph;
 use super::blocks::Block;
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Fraction;
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 /// Makes one new part of others. New parts are numbered on from the block's own.
 enum Merge {

@@ -8,8 +8,6 @@ use num_bigint::{BigInt, BigUint};
 use super::blocks::{Block, Pieces, pieces};
 use super::reduce::Reduced;
 use super::{Graph, joining, order};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::Fraction;
 use crate::exact::gcd::Denominator;
 use crate::grid::automaton::{Automaton, Size};
@@ -22,6 +20,8 @@ use crate::grid::numbering::{LOST, WON};
 use crate::grid::recovery::{Recovery, lanes_for};
 use crate::grid::rounds::residues_swept;
 use crate::grid::sweep::{Ending, run_all};
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// The states of a graph, as a share of its order's cost, that the sparsest networks come to.
 const LEAST_SHARE: f64 = 0.03;

@@ -10,14 +10,13 @@ use num_bigint::BigUint;
 #[cfg(feature = "report")]
 pub use self::read::{Attributes, NetworkReader, Repeats};
 use crate::chain::Components;
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::{Fraction, Map, Polynomial};
 use crate::grid::{Graph, GraphSolver};
-use crate::order::Order;
 use crate::simulate::network::Simulator;
 use crate::simulate::{Estimate, Trials};
-use crate::slips::nearest;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
+use crate::support::suggestions::nearest;
 
 /// Nodes and undirected links that fail independently, and the question whether some of the nodes stay joined.
 ///
@@ -186,7 +185,7 @@ impl Network {
         let mut pieces =
             Vec::from_iter(components.iter().filter(|it| it.iter().any(|&node| terminal[node])).map(<[_]>::to_vec));
         pieces.iter_mut().for_each(|piece| piece.sort_unstable());
-        pieces.order_by_key(Vec::len);
+        pieces.sort_by_key(Vec::len);
         let name = |node: usize| self.nodes.get_index(node).map_or("", |(name, _)| name);
         pieces.into_iter().map(|piece| piece.into_iter().map(name).collect()).collect()
     }
@@ -232,7 +231,7 @@ impl Network {
     pub fn importance(&self, p: &Fraction, context: &Context) -> Result<Vec<(Component, Fraction)>> {
         let importance = self.solve(std::slice::from_ref(p), context, |solver| solver.importance(p))?;
         let mut ranked = Vec::from_iter(self.components().into_iter().zip(importance));
-        ranked.order_by(|a, b| b.1.cmp(&a.1));
+        ranked.sort_by(|a, b| b.1.cmp(&a.1));
         Ok(ranked)
     }
 

@@ -5,11 +5,11 @@ use num_integer::Integer;
 use num_traits::Pow;
 
 use super::Spell;
-use crate::context::Context;
 use crate::dice::tail::ways_at_least;
-use crate::error::{Error, Result};
 use crate::exact::Fraction;
 use crate::exact::gcd::Denominator;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// Dice of up to this many sides are answered from tables, as long as their rolls can be counted in 128 bits.
 const TABLED_SIDES: u64 = 100;

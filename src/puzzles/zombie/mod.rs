@@ -4,11 +4,11 @@ mod kill;
 mod read;
 
 use self::kill::{Kill, Tables};
-use crate::context::Context;
-use crate::error::Result;
 use crate::exact::Fraction;
 use crate::simulate::trials::{Rng, below};
 use crate::simulate::{Estimate, Trials};
+use crate::support::context::Context;
+use crate::support::error::Result;
 
 const DICE_PER_BATCH: u64 = 1 << 16;
 

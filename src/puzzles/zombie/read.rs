@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Contest, Spell};
-use crate::error::{Error, Result, Span};
+use crate::support::error::{Error, Result, Span};
 
 /// No number of this many digits is too large.
 const SAFE_DIGITS: usize = 18;

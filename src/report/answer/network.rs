@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use super::Job;
 use super::measure::{agreed, check_trials, curve_points, explained, p_axis, patiently, proven};
-use crate::order::Order;
 use crate::report::draft::Sample;
 use crate::report::{Axis, Cell, Key, Measure, Question, Value};
 use crate::{Component, Error, Estimate, Fraction, Network, Remedy, Result, Trials};
@@ -174,7 +173,7 @@ impl Task<'_> {
         for p in &self.ps {
             let keys = network.components().into_iter().map(|component| self.keys(p, Some(&component)));
             let mut ranked = Vec::from_iter(keys.zip(network.importance_estimates(p, trials, context)?));
-            ranked.order_by(|a, b| b.1.value.total_cmp(&a.1.value));
+            ranked.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
             rows.append(&mut ranked);
         }
         let exact = self.ranked.borrow();

@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::{Job, sympy};
-use crate::lang::syntax::tree::{ExprKind, Statistic};
+use crate::Advice;
 use crate::report::draft::Sample;
 use crate::report::{Axis, Cell, Key, Question, Spread, Step, Value};
+use crate::syntax::tree::{ExprKind, Statistic};
 use crate::{Answer, Error, Note, Outcome, Polynomial, Program, Remedy, Result, Simulation, Solution, Trials};
 
 pub fn answer(program: &Program, job: Job) -> Result<()> {
@@ -100,9 +101,13 @@ fn enter(mut answer: Answer, misread: &mut Vec<&str>, job: Job) -> Result<()> {
         )
     });
     notes.extend(caveat.as_ref().map(|caveat| format!("the formula for `{}` is {caveat}", answer.text()).into()));
+    let text = one_line(answer.text());
     let cell = Cell { caveat, ..cell(answer, job.wishes.polynomial)? };
+    let limits = cell.restriction().map(|range| format!("the answer to `{text}` holds only for {range}").into());
     job.draft.edit(|findings| {
         findings.report.notes.extend(notes);
+        let is_new = |limits: &Advice| !findings.report.notes.contains(limits);
+        findings.report.notes.extend(limits.filter(is_new));
         let (question, part) = (&mut findings.report.questions[query], &mut findings.parts[query]);
         if job.wishes.wants_steps() {
             let place = question.place(&cell);

@@ -2,13 +2,12 @@
 
 use super::Job;
 use super::program::{ask, keys};
-use crate::order::Order;
 use crate::report::{Axis, Cell, Value, Wishes};
 use crate::{Program, Result, Roll, Throw, Trials};
 
 pub fn answer(program: &Program, trials: Trials, job: Job) -> Result<()> {
     let mut rolls = program.roll(trials, job.context)?;
-    rolls.order_by_key(|roll| roll.query);
+    rolls.sort_by_key(|roll| roll.query);
     // No wish bears on a roll.
     let job = Job { wishes: &Wishes::default(), ..job };
     let numbered = trials.count() > 1;

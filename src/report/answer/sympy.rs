@@ -1,6 +1,6 @@
 //! Formulas are printed for SymPy to read, but it has meanings of its own for some names.
 
-use crate::lang::syntax::tree::VariableKind;
+use crate::syntax::tree::VariableKind;
 use crate::{Advice, Answer, Exact, Formula, Outcome, Program, Solution};
 
 /// Each of Python's and SymPy 1.14's names for which `sympify(name + " + 1")` is not `Symbol(name) + 1`.

@@ -235,6 +235,12 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// Its range, where that leaves out values which one would try. A guess has its caveat instead.
+    pub(super) fn restriction(&self) -> Option<String> {
+        let is_told = self.caveat.is_none() && self.range.iter().any(Bounds::is_restrictive);
+        is_told.then(|| Vec::from_iter(self.range.iter().map(Bounds::to_string)).join(", "))
+    }
+
     pub(super) fn new(at: Vec<Key>, value: Value) -> Cell {
         Cell {
             at,

@@ -1,6 +1,5 @@
 //! What a chart shows, apart from how it is drawn.
 
-use crate::order::Order;
 use crate::report::render::layout::{Entry, Panel, Series};
 use crate::report::{Question, Value};
 use crate::{Context, Error, ErrorKind, Estimate, Fraction, Remedy, Result};
@@ -106,7 +105,7 @@ fn numbers(panel: &Panel) -> Chart {
             .zip(&positions)
             .filter_map(|(entry, x)| Some((x.filter(|x| x.is_finite())?, entry.as_ref()?)));
         let mut entries: Vec<(f64, &Entry)> = placed.collect();
-        entries.order_by(|a, b| a.0.total_cmp(&b.0));
+        entries.sort_by(|a, b| a.0.total_cmp(&b.0));
         let is_drawn =
             |estimate: &Estimate| [estimate.value, estimate.low, estimate.high].iter().all(|y| y.is_finite());
         Line {

@@ -3,7 +3,6 @@
 use super::chart::{Chart, Line};
 use super::scale::Scale;
 use super::svg::{INK, LETTER, MARGIN, Svg, WIDTH};
-use crate::order::Order;
 use crate::report::text::{clip, width};
 
 /// Okabe and Ito's palette for colour-blind readers, less its faint yellow.
@@ -107,7 +106,7 @@ fn trace(index: usize, line: &Line, place: impl Fn(&(f64, f64)) -> (f64, f64), s
         let by_height = |a: &&(f64, f64), b: &&(f64, f64)| a.1.total_cmp(&b.1);
         let ends = [stretch.iter().min_by(by_height), stretch.iter().max_by(by_height)];
         let mut ends = Vec::from_iter(ends.into_iter().flatten().map(&place));
-        ends.order_by(|a, b| a.0.total_cmp(&b.0));
+        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
         ends.dedup();
         ends
     };

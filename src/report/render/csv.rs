@@ -16,6 +16,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         bounds: if cells().any(|(_, cell)| cell.value.is_enclosed()) { &["lower_bound", "upper_bound"] } else { &[] },
         estimates: if report.trials.is_some() { &["estimate", "low", "high", "trials", "agrees"] } else { &[] },
         caveats: if cells().any(|(_, cell)| cell.caveat.is_some()) { &["caveat"] } else { &[] },
+        ranges: if cells().any(|(_, cell)| cell.restriction().is_some()) { &["range"] } else { &[] },
         details: distinct(cells().flat_map(|(_, cell)| &cell.details).map(|detail| detail.0)),
         digits: options.digits,
     };
@@ -44,6 +45,7 @@ struct Sheet<'a> {
     bounds: &'a [&'a str],
     estimates: &'a [&'a str],
     caveats: &'a [&'a str],
+    ranges: &'a [&'a str],
     details: Vec<&'a str>,
     digits: Option<u32>,
 }
@@ -52,7 +54,8 @@ impl Sheet<'_> {
     fn header(&mut self) -> io::Result<()> {
         let fixed = ["outcome", "kind", "exact", "decimal"];
         let names =
-            [&["query"], &self.axes[..], &fixed, self.bounds, self.estimates, self.caveats, &self.details].concat();
+            [&["query"], &self.axes[..], &fixed, self.bounds, self.estimates, self.caveats, self.ranges, &self.details]
+                .concat();
         self.record(names.iter().map(|name| name.replace(' ', "_")).collect())
     }
 
@@ -83,6 +86,7 @@ impl Sheet<'_> {
         fields.extend(value.enclosure().map(Enclosure::ends).unwrap_or_default().into_iter().take(self.bounds.len()));
         fields.extend(estimate.map(beside).unwrap_or_default().into_iter().take(self.estimates.len()));
         fields.extend(self.caveats.iter().map(|_| cell.caveat.clone().unwrap_or_default()));
+        fields.extend(self.ranges.iter().map(|_| as_text(&cell.restriction().unwrap_or_default())));
         let detail = |name: &&str| cell.details.iter().find(|detail| detail.0 == *name);
         fields.extend(self.details.iter().map(|name| detail(name).map_or(String::new(), |(_, text)| as_text(text))));
         self.record(fields)

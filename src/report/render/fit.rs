@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use super::columns::{Column, LEFT_OUT, Role, if_short};
 use super::layout::{Entry, Panel, Stub};
-use crate::order::Order;
 use crate::report::Options;
 use crate::report::text::{clip, width};
 
@@ -48,7 +47,7 @@ impl Sheet {
             sheet.shorten();
         } else if let [group] = &mut sheet.groups[..] {
             // Details say what the row is about, so they come first.
-            group.order_by_key(|column| column.role != Role::Detail);
+            group.sort_by_key(|column| column.role != Role::Detail);
         }
         if !panel.is_grid_of_pairs {
             sheet.add_fractions(panel, options.exact);

@@ -22,7 +22,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         if let Some(caveat) = &cell.caveat {
             writeln!(out, "% {}", harmless(caveat))?;
         }
-        let provisos = question.provisos(true);
+        let provisos = Vec::from_iter(cell.restriction().into_iter().chain(question.provisos(true)));
         let provisos = provisos.iter().map(|proviso| format!(" \\quad \\text{{({})}}", tex::text(proviso)));
         let mathematics = mathematics + caveat + &String::from_iter(provisos);
         return if question.steps.is_empty() {
@@ -44,11 +44,15 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
             writeln!(out, "\\noindent {legend}\n")?;
         }
         tabular::write(panel, options, out)?;
-        for question in panel.questions.iter().filter(|question| question.is_guessed()) {
+        for question in panel.questions.iter().filter(|it| it.is_guessed() || is_restricted(it)) {
             writeln!(out, "\n{}: {}.", tex::text(question.name()), tex::text(&question.claims().join("; ")))?;
         }
     }
     report.questions.iter().try_for_each(|question| steps(question, out))
+}
+
+fn is_restricted(question: &Question) -> bool {
+    question.cells.iter().any(|cell| cell.restriction().is_some())
 }
 
 fn mathematics(value: &Value) -> Option<String> {

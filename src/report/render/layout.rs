@@ -9,7 +9,6 @@ use indexmap::IndexMap;
 
 use super::spread;
 use super::verdict::{self, Verdict};
-use crate::order::Order;
 use crate::report::{Axis, Cell, Key, Options, Question, Report, Value, View};
 use crate::{Estimate, Fraction};
 
@@ -198,7 +197,7 @@ fn grid(question: &Question) -> Panel<'_> {
     let across = if turned { last - 1 } else { last };
     let mut columns = keys(across);
     if !question.floor.is_empty() {
-        columns.order_by_key(|key| key.number());
+        columns.sort_by_key(|key| key.number());
     }
     let column_of: HashMap<&Key, usize> = columns.iter().copied().zip(0..).collect();
     // A floor's map is headed by its p, so a lone one needs no column.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::layout::{Entry, Medium, Panel, Series, Stub, distinct};
 use super::spread::{Column, order};
-use crate::order::Order;
 use crate::report::{Options, Value};
 use crate::{Fraction, Outcome};
 
@@ -20,7 +19,7 @@ pub fn panel<'a>(column: &Column<'a>, options: &Options, medium: Medium) -> Opti
     let pairs = column.outcomes.iter().map(|outcome| parts(outcome, &zero)).collect::<Option<Vec<_>>>()?;
     let [down, across] = [0, 1].map(|side| {
         let mut parts = distinct(pairs.iter().map(|pair| pair[side]));
-        parts.order_by(|a, b| order(a, b, &column.question.labels));
+        parts.sort_by(|a, b| order(a, b, &column.question.labels));
         parts
     });
     let is_table = medium == Medium::Table;

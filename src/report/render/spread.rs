@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use super::figure::NUMBER_PLACES;
 use super::layout::{Entry, Medium, Panel, Series, Stub, distinct};
 use super::pairs;
-use crate::order::Order;
 use crate::report::model::{Band, Bands, Endless, position};
 use crate::report::{Cell, Options, Question, Value, View};
 use crate::{Enclosure, Fraction, Outcome};
@@ -118,7 +117,7 @@ impl<'a> Column<'a> {
 fn of_numbers<'a>(columns: &[Column<'a>], view: View, fold: bool, medium: Medium) -> Panel<'a> {
     let mut numbers: Vec<&Fraction> =
         columns.iter().flat_map(|column| column.outcomes.iter().filter_map(position)).collect();
-    numbers.order();
+    numbers.sort();
     numbers.dedup();
     let body = (fold && numbers.len() > LONG).then(|| {
         let (lows, highs): (Vec<_>, Vec<_>) =
@@ -159,7 +158,7 @@ fn of_numbers<'a>(columns: &[Column<'a>], view: View, fold: bool, medium: Medium
 
 fn of_others<'a>(columns: &[Column<'a>]) -> Panel<'a> {
     let mut outcomes = distinct(columns.iter().flat_map(|column| column.outcomes.iter()));
-    outcomes.order_by(|a, b| order(a, b, &columns[0].question.labels));
+    outcomes.sort_by(|a, b| order(a, b, &columns[0].question.labels));
     let stub = Stub::words("outcome", outcomes.iter().map(ToString::to_string).collect());
     panel(columns, stub, View::Exactly, |column, heading| {
         let rows: HashMap<&Outcome, usize> = column.outcomes.iter().zip(0..).collect();

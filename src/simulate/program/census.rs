@@ -6,12 +6,12 @@ use super::number::Number;
 use super::table::{Halt, Known, Play, Randomness, Table};
 use super::tally::level_of;
 use super::value::Face;
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::exact::Fraction;
-use crate::lang::answer::Outcome;
-use crate::lang::program::Program;
-use crate::lang::syntax::tree::{Expr, ExprKind, Operator, Statistic};
+use crate::program::Program;
+use crate::solve::solution::Outcome;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Expr, ExprKind, Operator, Statistic};
 
 /// What the plays that were tried came to. Those that failed the condition are in neither part.
 pub struct Census {

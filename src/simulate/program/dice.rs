@@ -8,8 +8,8 @@ use super::modifiers::{Lying, Spread};
 use super::number::Number;
 use super::table::{Play, Randomness, Table};
 use super::value::{Face, Handful, Sets, Value};
-use crate::error::{Error, Result};
-use crate::lang::syntax::tree::{Entry, Expr, ExprKind, Faces, Modifier, Operator};
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Entry, Expr, ExprKind, Faces, Modifier, Operator};
 
 /// A face, or with a length over 1 the first of that many whole numbers.
 pub struct Stretch<'a> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::number::Number;
 use super::table::{Play, Randomness, Table};
 use super::value::{Face, Value};
-use crate::error::Error;
-use crate::lang::syntax::tree::{Expr, ExprKind, Operator};
+use crate::support::error::Error;
+use crate::syntax::tree::{Expr, ExprKind, Operator};
 
 impl<'a, L: Randomness<'a>> Table<'a, L> {
     #[inline]

@@ -3,8 +3,8 @@
 use super::number::Number;
 use super::table::{Play, Randomness, Table};
 use super::value::{Face, Handful, Rolls, Sets, Value};
-use crate::error::{Error, Result};
-use crate::lang::syntax::tree::{End, Expr, ExprKind, Function, Operator, Reading, Test, VariableId};
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{End, Expr, ExprKind, Function, Numeric, Operator, Reading, Test, VariableId};
 
 impl<'a, L: Randomness<'a>> Table<'a, L> {
     /// A value that is about to be read face by face.
@@ -45,9 +45,10 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
                 let (n, k) = (self.number(first)?, rest.first().map_or(Ok(Number::ONE), |k| self.number(k))?);
                 self.counting(function, n, k)?.into()
             }
+            (Numeric(function), _) => self.numeric(function, arguments)?,
             (Part { place, parts }, _) => Value::One(self.total(first)?.part(place, parts)?),
             (NoArm, _) => return Err(self.total(first)?.is_not("taken by any arm of this `match`").into()),
-            (NoMember, _) => return Err(crate::lang::syntax::tree::no_member().into()),
+            (NoMember, _) => return Err(crate::syntax::tree::no_member().into()),
             (Stops, _) => self.stops(first)?.into(),
             (Chance, _) => {
                 let chance = self.number(first)?;
@@ -128,6 +129,48 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
             };
         }
         Ok(result)
+    }
+
+    #[inline(never)]
+    fn numeric(&mut self, function: Numeric, arguments: &'a [Expr]) -> Play<Value<'a>> {
+        let numbers: Vec<Number> = match (function, arguments) {
+            (Numeric::Gcd | Numeric::Lcm, [dice]) => {
+                self.read(dice)?.handful().sets().iter().map(|set| set.0.number()).collect::<Result<_>>()?
+            }
+            _ => arguments.iter().map(|argument| self.number(argument)).collect::<Play<_>>()?,
+        };
+        Ok(match function {
+            Numeric::Gcd => numbers.iter().try_fold(Number::ZERO, |all, it| self.euclid(all, it.clone()))?.into(),
+            Numeric::Lcm => {
+                let mut all = Number::ONE;
+                for number in numbers {
+                    let common = self.euclid(all.clone(), number.clone())?.max(Number::ONE);
+                    all = all.apply(Operator::Multiply, &number.negated().max(number))?.over(&common)?;
+                }
+                all.into()
+            }
+            Numeric::IsPrime => {
+                let (number, mut divisor) = (&numbers[0], Number::from(2));
+                let mut is_prime = number.is_whole() && *number >= divisor;
+                while is_prime && divisor.apply(Operator::Multiply, &divisor)? <= *number {
+                    self.spend(1)?;
+                    is_prime = number.apply(Operator::Modulo, &divisor)? != Number::ZERO;
+                    divisor = divisor.plus(&Number::ONE);
+                }
+                is_prime.into()
+            }
+        })
+    }
+
+    fn euclid(&mut self, mut a: Number, mut b: Number) -> Play<Number> {
+        if !b.is_whole() {
+            return Err(Error::bad_input(format!("a whole number is needed here, and this is {b}")).into());
+        }
+        while b != Number::ZERO {
+            self.spend(1 + a.bits() / 64)?;
+            (a, b) = (b.clone(), a.apply(Operator::Modulo, &b)?);
+        }
+        Ok(a.negated().max(a))
     }
 
     /// Takes one card out of the deck.

@@ -7,10 +7,10 @@ use super::sampler::Sampler;
 use super::table::{Halt, Known, MOST_STEPS, Play, Randomness, Table};
 use super::tally::level_of;
 use super::value::Face;
-use crate::error::{Error, ErrorKind, Result};
-use crate::lang::syntax::tree::{Expr, ExprKind, Query, Statistic};
 use crate::simulate::estimate::Law;
 use crate::simulate::{Estimate, Trials};
+use crate::support::error::{Error, ErrorKind, Result};
+use crate::syntax::tree::{Expr, ExprKind, Query, Statistic};
 
 impl<'a> Sampler<'a, '_> {
     /// The value of a query that rolls nothing outside its statistics, with its estimate if it is a number.

@@ -25,12 +25,12 @@ use self::sampler::Sampler;
 use self::table::{Halt, Known, PATIENCE, Play, Randomness, Table};
 use self::tally::Tally;
 use self::value::Value;
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::lang::answer::Outcome;
-use crate::lang::program::Program;
-use crate::lang::syntax::tree::{Expr, Function, Query};
+use crate::program::Program;
 use crate::simulate::Trials;
+use crate::solve::solution::Outcome;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Expr, Function, Query};
 
 /// A query at one point of its sweep.
 struct Point<'a> {

@@ -7,9 +7,9 @@ use super::number::Number;
 use super::roll::{Throw, Thrown};
 use super::table::{Play, Randomness, Table};
 use super::value::{Face, Handful, Value};
-use crate::error::{Cause, Error, Result};
-use crate::lang::syntax::quote;
-use crate::lang::syntax::tree::{Comparison, End, Explosion, Expr, Modifier, ModifierKind, Test};
+use crate::support::error::{Cause, Error, Result};
+use crate::syntax::quote;
+use crate::syntax::tree::{Comparison, End, Explosion, Expr, Modifier, ModifierKind, Test};
 
 /// After this many rolls of one die, it is worth seeing whether any face would end them.
 const LONG_RUN: u32 = 32;

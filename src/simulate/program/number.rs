@@ -9,9 +9,9 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{Pow, ToPrimitive};
 
-use crate::error::{Error, Result};
 use crate::exact::Fraction;
-use crate::lang::syntax::tree::Operator;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::Operator;
 
 const MOST_BITS: u64 = 1 << 19;
 

@@ -9,10 +9,10 @@ use rustc_hash::FxBuildHasher;
 use super::number::Number;
 use super::table::{Known, Play, Randomness};
 use super::value::Face;
-use crate::context::Context;
-use crate::lang::program::Program;
-use crate::lang::syntax::tree::Expr;
+use crate::program::Program;
 use crate::simulate::trials::{Rng, below};
+use crate::support::context::Context;
+use crate::syntax::tree::Expr;
 
 /// The statistics that rolls depend on. An estimate would not do there: `r >= mean(r)` turns on its last digit.
 pub struct ExactStatistics<'a> {

@@ -5,11 +5,11 @@ use std::fmt;
 use super::randomness::{ExactStatistics, Random};
 use super::table::{Halt, MOST_STEPS, Table};
 use super::{Heading, Point};
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::lang::answer::Outcome;
-use crate::lang::program::Program;
+use crate::program::Program;
 use crate::simulate::Trials;
+use crate::solve::solution::Outcome;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
 
 /// One roll of one query. It prints as its throws and its outcome.
 ///

@@ -7,12 +7,12 @@ use super::table::{Halt, Known, MOST_STEPS, Table};
 use super::tally::Tally;
 use super::value::Face;
 use super::words::{self, Hits};
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::lang::program::Program;
-use crate::lang::syntax::tree::{Expr, Query, Tree};
+use crate::program::Program;
 use crate::simulate::Trials;
 use crate::simulate::trials::Rng;
+use crate::support::context::Context;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Expr, Query, Tree};
 
 const BATCH: u64 = 2048;
 

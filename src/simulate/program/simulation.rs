@@ -6,8 +6,8 @@ use super::Heading;
 use super::tally::{Tally, chance};
 use super::value::Face;
 
-use crate::lang::answer::Outcome;
 use crate::simulate::Estimate;
+use crate::solve::solution::Outcome;
 
 /// What random trials say about one query, at one point of its `for` sweep: the twin of an [`Answer`](crate::Answer).
 ///

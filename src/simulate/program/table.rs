@@ -10,12 +10,12 @@ use super::dice::Die;
 use super::number::Number;
 use super::roll::Throw;
 use super::value::{Face, Rolls, Value};
-use crate::context::Context;
-use crate::error::{Cause, Error, Result};
-use crate::lang::program::Program;
-use crate::lang::syntax::tree::{Binding, Expr, ExprKind, Function, VariableId, VariableKind};
-use crate::remedy::Remedy;
-use crate::stack::deep;
+use crate::program::Program;
+use crate::support::context::Context;
+use crate::support::error::{Cause, Error, Result};
+use crate::support::hint::Remedy;
+use crate::support::stack::deep;
+use crate::syntax::tree::{Binding, Expr, ExprKind, Function, VariableId, VariableKind};
 
 /// A trial is cut off after this many steps. A step is a die rolled or read, or an operation.
 pub const MOST_STEPS: u64 = 10_000_000;

@@ -2,9 +2,9 @@
 
 use super::number::Number;
 use super::value::Face;
-use crate::error::Result;
 use crate::simulate::Estimate;
 use crate::simulate::estimate::Law;
+use crate::support::error::Result;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally<'a> {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::number::Number;
-use crate::error::{Error, Result};
-use crate::lang::Held;
-use crate::lang::answer::Outcome;
-use crate::lang::syntax::tree::{Comparison, End, Operator};
+use crate::eval::interpret::Held;
+use crate::solve::solution::Outcome;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Comparison, End, Operator};
 
 /// A single value. Numbers sort first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

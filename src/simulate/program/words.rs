@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::number::Number;
 use super::value::Face;
-use crate::context::Words;
 use crate::exact::Fraction;
+use crate::support::context::Words;
 
 /// How often each outcome came up, and how many trials were cut off.
 pub type Hits<'a> = (FxHashMap<Face<'a>, u64>, u64);

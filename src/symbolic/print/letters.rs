@@ -48,7 +48,7 @@ impl Printer<'_> {
         let power = alphabet.atom(Meaning::Power(x.clone(), exponent.clone()));
         let printer = Printer { alphabet: &alphabet, style: self.style };
         let polynomial = Ratio::polynomial(&[&polynomial[..], &[Ratio::ONE]].concat(), &x);
-        let (name, polynomial) = (printer.quotient(&x).0, printer.polynomial(polynomial.top()).0);
+        let (name, polynomial) = (printer.quotient(&x).0, printer.polynomial(polynomial.numerator()).0);
         let term = printer.quotient(&(Ratio::polynomial(factor, &x) * power)).0;
         let ascii = format!("RootSum({polynomial}, Lambda({name}, {term}), {name})");
         (self.pick(ascii, format!("\\left(\\sum_{{{name} : {polynomial} = 0}} {term}\\right)")), Grip::Atom)

@@ -160,14 +160,14 @@ impl Printer<'_> {
     }
 
     fn quotient(&self, ratio: &Ratio) -> Piece {
-        let (bottom_number, bottom) = self.factored(ratio.bottom(), None);
-        let (top_number, top) = self.factored(ratio.top(), Some(bottom_number.is_negative()));
+        let (bottom_number, bottom) = self.factored(ratio.denominator(), None);
+        let (top_number, top) = self.factored(ratio.numerator(), Some(bottom_number.is_negative()));
         let negative = top_number.is_negative() != bottom_number.is_negative();
         let (mut top, bottom) = (self.product(top_number.abs(), top), self.product(bottom_number.abs(), bottom));
-        if ratio.bottom().is_one() && negative && top.1 == Grip::Sum {
-            return self.polynomial(ratio.top());
+        if ratio.denominator().is_one() && negative && top.1 == Grip::Sum {
+            return self.polynomial(ratio.numerator());
         }
-        if !ratio.bottom().is_one() {
+        if !ratio.denominator().is_one() {
             let ascii = format!("{}/{}", self.held(top.clone(), Grip::Product), self.held(bottom.clone(), Grip::Power));
             top = (self.pick(ascii, format!("\\frac{{{}}}{{{}}}", top.0, bottom.0)), Grip::Product);
         }

@@ -4,7 +4,6 @@
 use num_integer::Integer;
 
 use crate::exact::{Letter, Map, Ratio, Weight};
-use crate::order::Order;
 use crate::symbolic::alphabet::{Alphabet, Meaning, RootSum};
 
 impl Alphabet {
@@ -20,7 +19,7 @@ impl Alphabet {
         let Some(mut terms) = ratio.by_monomials(&self.exponentials(&ratio)) else {
             return vec![vec![self.merged(&ratio)]];
         };
-        terms.order_by_key(|term| term.0 != Ratio::ONE);
+        terms.sort_by_key(|term| term.0 != Ratio::ONE);
         let mut sums: Map<(Vec<Ratio>, Ratio), Vec<Ratio>> = Map::default();
         let mut apart = Vec::new();
         for (monomial, coefficient) in &terms {
@@ -53,12 +52,12 @@ impl Alphabet {
     /// As one fraction, with the powers that all its terms share in front.
     fn merged(&mut self, ratio: &Ratio) -> Ratio {
         let letters = self.exponentials(ratio);
-        let [top, bottom] = [ratio.top(), ratio.bottom()].map(|part| {
+        let [top, bottom] = [ratio.numerator(), ratio.denominator()].map(|part| {
             let terms = part.by_powers_of(&letters);
             let least = |place: usize| terms.keys().map(|powers| powers[place]).min().unwrap_or(0);
             let shared = Ratio::monomial(&letters, &Vec::from_iter((0..letters.len()).map(least)));
             let mut terms = Vec::from_iter(terms.iter().map(|(it, by)| (Ratio::monomial(&letters, it) / &shared, by)));
-            terms.order_by_key(|term| self.bases(&term.0).into_values().product::<Ratio>());
+            terms.sort_by_key(|term| self.bases(&term.0).into_values().product::<Ratio>());
             let sum: Ratio = terms.iter().map(|(it, by)| self.product_of_powers(it) * Ratio::from((*by).clone())).sum();
             (shared, sum)
         });
@@ -78,7 +77,7 @@ impl Alphabet {
             }
         }
         for (base, exponent) in exponents {
-            let is_below = !base.is_zero() && exponent.top().terms().iter().all(|term| term.0 < 0.into());
+            let is_below = !base.is_zero() && exponent.numerator().terms().iter().all(|term| term.0 < 0.into());
             let (base, exponent) = if is_below { (base.inverse(), -&exponent) } else { (base, exponent) };
             let all = bases.entry(exponent).or_insert(Ratio::ONE);
             *all = &*all * base;
@@ -91,7 +90,7 @@ impl Alphabet {
         let mut product = monomial.with(&powers).expect("1 makes no product zero");
         for (exponent, base) in self.bases(monomial).into_iter().filter(|it| it.1 != Ratio::ONE && !it.0.is_zero()) {
             let (base, times) = self.as_power(monomial, &exponent, base);
-            let is_below = base.top().is_one();
+            let is_below = base.numerator().is_one();
             // Letters are printed in their order, so each is a new one.
             self.meanings
                 .push(Meaning::Power(if is_below { base.inverse() } else { base }, exponent * Ratio::whole(times)));
@@ -107,7 +106,7 @@ impl Alphabet {
         let common = times.iter().fold(0, |common, it| it.1.gcd(&common));
         let root: Ratio =
             times.iter().filter(|it| !it.0.is_zero()).map(|(prime, own)| prime.pow(own / common.max(1))).product();
-        let is_long = base.is_number() && base.top().bits() + base.bottom().bits() > 12;
+        let is_long = base.is_number() && base.numerator().bits() + base.denominator().bits() > 12;
         if is_long && root.pow(common) == base { (root, common) } else { (base, 1) }
     }
 
@@ -115,13 +114,14 @@ impl Alphabet {
     fn by_roots(&mut self, sum: RootSum) -> Vec<Ratio> {
         let [constant, slope] = &sum.polynomial[..] else { return vec![self.atom(Meaning::RootSum(sum))] };
         let discriminant = slope.pow(2) - constant * Ratio::whole(4);
-        let (mut inside, mut outside) = (discriminant.top() * discriminant.bottom(), Ratio::ONE);
-        for factor in (2..100).map(Weight::Small).chain([discriminant.bottom().clone()]).rev() {
+        let (mut inside, mut outside) = (discriminant.numerator() * discriminant.denominator(), Ratio::ONE);
+        for factor in (2..100).map(Weight::Small).chain([discriminant.denominator().clone()]).rev() {
             while let Some(rest) = inside.divide(&factor.pow(2)).filter(|_| !factor.is_one()) {
                 (inside, outside) = (rest, outside * Ratio::from(factor.clone()));
             }
         }
-        let root = self.atom(Meaning::SquareRoot(inside.into())) * outside / Ratio::from(discriminant.bottom().clone());
+        let root =
+            self.atom(Meaning::SquareRoot(inside.into())) * outside / Ratio::from(discriminant.denominator().clone());
         let term = |root: Ratio| {
             let x = (root - slope) / Ratio::whole(2);
             Ratio::polynomial(&sum.factor, &x) * self.atom(Meaning::Power(x, sum.exponent.clone()))
@@ -131,5 +131,5 @@ impl Alphabet {
 }
 
 fn times_in(monomial: &Ratio, letter: Letter) -> i64 {
-    monomial.top().in_powers_of(letter).len() as i64 - monomial.bottom().in_powers_of(letter).len() as i64
+    monomial.numerator().in_powers_of(letter).len() as i64 - monomial.denominator().in_powers_of(letter).len() as i64
 }

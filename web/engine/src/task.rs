@@ -35,7 +35,8 @@ pub struct Text {
     values: BTreeMap<String, String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Links {
     text: String,
     between: Vec<String>,

@@ -4,9 +4,9 @@ use super::super::checked;
 use super::headings::{self, Meaning, is_percent};
 use super::table::{Layout, Row, Table};
 use super::{NetworkReader, column, listed};
-use crate::error::{Error, Result};
 use crate::exact::Fraction;
-use crate::remedy::{Advice, Remedy};
+use crate::support::error::{Error, Result};
+use crate::support::hint::{Advice, Remedy};
 
 #[derive(Clone, Copy)]
 enum Source {

@@ -2,7 +2,7 @@
 
 use super::table::{Listing, Table};
 use super::{Attributes, at, directed, several_graphs};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 fn malformed(cause: &str, place: usize) -> Error {
     Error::bad_input(format!("this is not well-formed GML: {cause}")).at(at(place))

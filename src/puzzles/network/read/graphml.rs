@@ -5,8 +5,8 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::table::{Listing, Table};
 use super::{Attributes, at, directed, several_graphs, unread};
-use crate::error::{Error, Result};
 use crate::exact::Map;
+use crate::support::error::{Error, Result};
 
 /// A node or an edge, with what it holds.
 #[derive(Default)]

@@ -14,8 +14,8 @@ use std::str::FromStr;
 
 use self::table::Listing;
 use super::Network;
-use crate::error::{Error, Result, Span};
-use crate::slips::nearest;
+use crate::support::error::{Error, Result, Span};
+use crate::support::suggestions::nearest;
 
 /// How to read a network, where its file leaves a doubt. A column goes by its heading, or by its number from 1.
 ///

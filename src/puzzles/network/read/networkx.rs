@@ -2,7 +2,7 @@
 
 use super::table::Listing;
 use super::{Attributes, at, rows};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 fn links(text: &str) -> impl Iterator<Item = (&str, usize)> {
     rows::lines(text).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))

@@ -6,9 +6,9 @@ use unicode_normalization::char::is_combining_mark;
 use super::super::Network;
 use super::Repeats;
 use super::table::Table;
-use crate::error::{Error, Result};
 use crate::exact::{Fraction, Map};
-use crate::remedy::{Advice, Remedy};
+use crate::support::error::{Error, Result};
+use crate::support::hint::{Advice, Remedy};
 
 fn ways(merged: &str, kept: &str) -> Advice {
     Advice::naming(&format!("{merged} with {{}}, or {kept} with {{}}"), &[Remedy::MergeRepeats, Remedy::KeepRepeats])

@@ -2,7 +2,7 @@
 
 use super::at;
 use super::chances::number;
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 pub struct Fields {
     /// Trimmed, and without the empty ones at the end.

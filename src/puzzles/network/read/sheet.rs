@@ -8,8 +8,8 @@ use super::headings::{self, Meaning, bare};
 use super::rows::{self, Fields};
 use super::table::{Layout, Listing, Row, Table};
 use super::{NetworkReader, at, column, directed, listed};
-use crate::error::{Error, Result};
-use crate::remedy::Remedy;
+use crate::support::error::{Error, Result};
+use crate::support::hint::Remedy;
 
 /// A header is looked for in so many rows.
 const MOST_TITLES: usize = 30;

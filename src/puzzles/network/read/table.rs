@@ -3,9 +3,9 @@
 use super::super::Network;
 use super::chances::Chances;
 use super::{Attributes, NetworkReader, at, repeats};
-use crate::error::{Error, Result};
 use crate::exact::Map;
-use crate::remedy::Remedy;
+use crate::support::error::{Error, Result};
+use crate::support::hint::Remedy;
 
 pub struct Row {
     /// A node's name, or those of a link's two ends.

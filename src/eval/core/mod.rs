@@ -1,0 +1,416 @@
+//! The core form: a small tree that the evaluator runs. Only lowering sees syntax.
+
+mod accumulators;
+mod comprehensions;
+mod dice;
+mod faults;
+mod lower;
+mod recipes;
+mod rewrite;
+mod sink;
+mod spread;
+mod wants;
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use faults::Fault;
+pub use lower::Lowering;
+pub use wants::Want;
+
+use crate::dice::Face;
+use crate::support::error::Span;
+use crate::support::stack::deep;
+use crate::syntax::quote;
+use crate::syntax::tree::{
+    Comparison, End, Explosion, Function, Operator, RecipeId, Statistic, SymbolRange, VariableId,
+};
+
+/// What the queries of a program share.
+pub struct Core {
+    pub recipes: Vec<Recipe>,
+    pub names: Vec<String>,
+    /// How much of each variable is ever read.
+    pub wants: Vec<Want>,
+    /// For explanations to quote.
+    pub source: String,
+    pub has_tuples: bool,
+    pub ranges: Vec<SymbolRange>,
+    /// The `let`s, by the places of their rolls, which may have been moved to where they are used.
+    named: FxHashMap<Span, VariableId>,
+}
+
+impl Core {
+    /// Whether some node passes the test, among these and in the recipes that they call.
+    pub fn reaches<'n>(&'n self, roots: impl IntoIterator<Item = &'n Node>, test: impl Fn(&Node) -> bool) -> bool {
+        let (mut open, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+        while let Some(node) = open.pop() {
+            match node.op {
+                _ if !seen.insert(node.id) => continue,
+                _ if test(node) => return true,
+                Op::Call(recipe, _) => open.push(&self.recipes[recipe].body),
+                _ => {}
+            }
+            open.extend(node.inside());
+        }
+        false
+    }
+
+    /// The name of the `let` whose roll stands here, or else the text.
+    pub fn quote(&self, span: Span) -> String {
+        self.named.get(&span).map_or_else(|| quote(&self.source, span), |&name| self.names[name].clone())
+    }
+}
+
+pub struct Recipe {
+    pub name: String,
+    /// Its own, then the top-level `let`s that it depends on.
+    pub parameters: Vec<VariableId>,
+    /// How many are its own.
+    pub arity: usize,
+    /// The places of those that only carry a running total.
+    pub accumulators: Vec<usize>,
+    pub body: Node,
+    /// Recipes that lead to each other have the same number here.
+    pub cycle: usize,
+    pub recursive: bool,
+    /// Whether it rolls anything outside statistics.
+    pub random: bool,
+}
+
+pub struct Node {
+    pub op: Op,
+    pub parts: Vec<Node>,
+    pub span: Span,
+    /// Only its copies have the same, so they share what is remembered of it.
+    pub id: usize,
+    /// The variables that its value depends on, sorted.
+    pub free: Vec<VariableId>,
+    /// Whether it rolls anything, also inside a statistic, and so is worth remembering.
+    pub is_random: bool,
+    /// Whether it holds a call that may lead back to the recipe that it is in.
+    pub recurs: bool,
+}
+
+#[derive(Clone)]
+pub enum Op {
+    Constant(Face),
+    Variable(VariableId),
+    Symbol(VariableId),
+    /// An outcome that `given` rules out.
+    Rejected,
+    /// The roll, then the body.
+    Let(VariableId),
+    If,
+    /// All the weights, then all the branches.
+    Choose,
+    Sum,
+    /// Its parts are evaluated once each, in order.
+    Primitive(Primitive),
+    /// A count and a die: the handful.
+    Roll,
+    /// A count, and what is evaluated afresh that many times: the handful of its totals.
+    Repeat,
+    /// The die whose every roll is a fresh total of the part.
+    DieOf,
+    /// The handful of just the part's total.
+    Member,
+    /// The rolls of the part, until the condition holds.
+    Until(VariableId, Arc<Node>),
+    /// A handful, and what is evaluated afresh for each of its members.
+    Each(VariableId, Gather),
+    Call(RecipeId, Place),
+    /// A quantile has its level for a part.
+    Statistic(Statistic, Arc<Node>),
+    /// Whether the part comes to an end.
+    Stops,
+}
+
+/// What is kept of the dice that a comprehension makes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gather {
+    Dice,
+    /// A handful in which only the faces matter, and not how many show each.
+    Faces,
+    Total,
+    /// A handful of the highest or lowest one.
+    End(End),
+}
+
+/// How a call stands to the recipe that makes it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    /// It cannot lead back, or it is inside a statistic.
+    Apart,
+    /// It may lead back, and its value is needed.
+    Inner,
+    /// One of several in a sum. It is put off like a tail call if it is being worked out already.
+    Term,
+    /// All that is left to do after it is to add something or to turn it round.
+    Tail,
+}
+
+#[derive(Clone)]
+pub enum Primitive {
+    /// A handful's total. Any other value stays as it is.
+    Total,
+    /// Insists on yes or no.
+    Truth,
+    Not,
+    Negate,
+    Arithmetic(Operator),
+    Compare(Comparison),
+    /// How one number lies to another: -1, 0 or 1.
+    Order,
+    /// The higher or lower of two numbers.
+    Extreme(End),
+    Tuple,
+    /// The total of the roll before the last, which takes fewer states than its dice do.
+    PreviousTotal,
+    /// `count(r, last(r))`, for which it need not be known which faces have come up.
+    Repeats,
+    Function(Function),
+    /// The dice that pass any of the tests, or those that pass none.
+    Keep(Vec<TestForm>, bool),
+    Drop(End),
+    /// A handful of known members.
+    Copies(EntryForm),
+    /// A fair die with this many sides.
+    Sides,
+    Faces(Vec<EntryForm>),
+    /// A die or a handful, the plain die if the modifier rolls again, and the modifier's own operands.
+    Rework(Rework),
+}
+
+/// A test without its operand, which is one of the node's parts.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TestForm {
+    Compare(Comparison),
+    Parity(i64),
+}
+
+/// Which operands follow an entry's value.
+#[derive(Clone, Copy)]
+pub struct EntryForm {
+    pub range: bool,
+    pub weighted: bool,
+}
+
+/// A modifier that acts on each die by itself.
+#[derive(Clone)]
+pub enum Rework {
+    Explode(Explosion, Vec<TestForm>),
+    RerollOnce(Vec<TestForm>),
+    RerollAlways(Vec<TestForm>),
+    /// The higher or lower of the die and a number.
+    Clamp(End),
+    /// One for passing any of the first tests, less one for any of the second.
+    Score(Vec<TestForm>, Vec<TestForm>),
+}
+
+impl Recipe {
+    /// Whether it may give a handful.
+    pub fn gives_dice(&self) -> bool {
+        fn may(node: &Node) -> bool {
+            match node.op {
+                Op::Let(_) | Op::If | Op::Choose => node.parts[node.branches()].iter().any(|part| deep(|| may(part))),
+                Op::Call(_, place) => place == Place::Apart,
+                _ => !node.is_total() && !matches!(node.op, Op::Primitive(Primitive::Truth)),
+            }
+        }
+        may(&self.body)
+    }
+}
+
+impl Rework {
+    pub fn rolls_again(&self) -> bool {
+        matches!(self, Rework::Explode(..) | Rework::RerollOnce(_) | Rework::RerollAlways(_))
+    }
+}
+
+fn new_id() -> usize {
+    static NODES: AtomicUsize = AtomicUsize::new(0);
+    NODES.fetch_add(1, Relaxed)
+}
+
+impl Node {
+    fn new(op: Op, parts: Vec<Node>, span: Span) -> Node {
+        let mut free: Vec<VariableId> = parts.iter().flat_map(|part| &part.free).copied().collect();
+        match &op {
+            Op::Variable(variable) => free.push(*variable),
+            Op::Until(_, inner) | Op::Statistic(_, inner) => free.extend(&inner.free),
+            _ => {}
+        }
+        if let Op::Let(bound) | Op::Until(bound, _) | Op::Each(bound, _) = &op {
+            free.retain(|variable| variable != bound);
+        }
+        free.sort_unstable();
+        free.dedup();
+        let rolls = matches!(
+            op,
+            Op::Choose
+                | Op::Roll
+                | Op::Repeat
+                | Op::Until(..)
+                | Op::Statistic(..)
+                | Op::Each(..)
+                | Op::Stops
+                | Op::Call(_, Place::Apart)
+                | Op::Primitive(Primitive::Sides | Primitive::Faces(_))
+                | Op::Primitive(Primitive::Function(Function::Chance | Function::Draw))
+        );
+        Node {
+            is_random: rolls || parts.iter().any(|part| part.is_random),
+            recurs: matches!(op, Op::Call(_, Place::Inner)) || parts.iter().any(|part| part.recurs),
+            id: new_id(),
+            op,
+            parts,
+            span,
+            free,
+        }
+    }
+
+    pub fn sum(terms: Vec<Node>, span: Span) -> Node {
+        Node::new(Op::Sum, terms, span)
+    }
+
+    /// The condition of an `until` that also ends after more than so many rolls.
+    pub fn or_longer(condition: &Node, rolls: VariableId, most: u64) -> Node {
+        let span = condition.span;
+        let rolls = Node::new(Op::Variable(rolls), vec![], span);
+        let size = Node::size_of(&rolls);
+        let most = Node::constant(Face::Number(most.into()), span);
+        let is_longer = Node::primitive(Primitive::Compare(Comparison::Greater), vec![size, most], span);
+        Node::new(Op::If, vec![is_longer, Node::constant(Face::Truth(true), span), condition.clone()], span)
+    }
+
+    /// The number of dice in a handful.
+    pub fn size_of(dice: &Node) -> Node {
+        Node::primitive(Primitive::Function(Function::Size), vec![dice.clone()], dice.span)
+    }
+
+    /// With some of its parts replaced by rolls that are n with chance (1 - z) z^n. `ratio` gives each of those its z.
+    pub fn with_geometric_counts(&self, ratio: &dyn Fn(usize) -> Option<Face>) -> Node {
+        let span = self.span;
+        let Some(z) = ratio(self.id).map(|z| Node::constant(z, span)) else {
+            let mut parts = self.parts.clone();
+            for part in &mut parts[self.once()] {
+                *part = deep(|| part.with_geometric_counts(ratio));
+            }
+            return Node::new(self.op.clone(), parts, span);
+        };
+        let [zero, one] = [0u64, 1].map(|number| Node::constant(Face::Number(number.into()), span));
+        let rest = Node::sum(vec![one.clone(), Node::primitive(Primitive::Negate, vec![z.clone()], span)], span);
+        let entries = Primitive::Faces(vec![EntryForm { range: false, weighted: true }; 2]);
+        let coin = Node::primitive(entries, vec![zero, rest, one.clone(), z], span);
+        let explode = Primitive::Rework(Rework::Explode(Explosion::Compound, Vec::new()));
+        let die = Node::primitive(explode, vec![coin.clone(), coin], span);
+        lower::total(Node::new(Op::Roll, vec![one, die], span))
+    }
+
+    /// With those of these bindings around it that it needs.
+    pub fn under(&self, bindings: &[(VariableId, Node)]) -> Node {
+        sink::bind_all(bindings.to_vec(), self.clone())
+    }
+
+    fn constant(face: Face, span: Span) -> Node {
+        Node::new(Op::Constant(face), vec![], span)
+    }
+
+    fn primitive(primitive: Primitive, parts: Vec<Node>, span: Span) -> Node {
+        Node::new(Op::Primitive(primitive), parts, span)
+    }
+
+    pub fn function(&self) -> Option<Function> {
+        if let Op::Primitive(Primitive::Function(function)) = self.op { Some(function) } else { None }
+    }
+
+    /// The comparison that it makes between two totals.
+    pub fn ordering(&self) -> Option<Comparison> {
+        match self.op {
+            Op::Primitive(Primitive::Compare(comparison)) if !comparison.is_membership() => Some(comparison),
+            _ => None,
+        }
+    }
+
+    /// What it is the total of.
+    pub fn totalled(&self) -> Option<&Node> {
+        self.parts.first().filter(|_| matches!(self.op, Op::Primitive(Primitive::Total)))
+    }
+
+    pub fn is_variable(&self, variable: VariableId) -> bool {
+        matches!(self.op, Op::Variable(own) if own == variable)
+    }
+
+    /// The places of the parts that use the variable.
+    fn users(&self, variable: VariableId) -> Vec<usize> {
+        (0..self.parts.len()).filter(|&part| self.parts[part].uses(variable)).collect()
+    }
+
+    fn size(&self) -> usize {
+        1 + self.parts.iter().map(|part| deep(|| part.size())).sum::<usize>()
+    }
+
+    pub fn uses(&self, variable: VariableId) -> bool {
+        self.free.binary_search(&variable).is_ok()
+    }
+
+    /// Its parts, and its rule or the subject of its statistic.
+    pub fn inside(&self) -> impl Iterator<Item = &Node> {
+        let inner = if let Op::Until(_, inner) | Op::Statistic(_, inner) = &self.op { Some(&**inner) } else { None };
+        self.parts.iter().chain(inner)
+    }
+
+    /// The parts that are evaluated at most once.
+    pub fn once(&self) -> std::ops::Range<usize> {
+        match self.op {
+            Op::Repeat | Op::Each(..) => 0..1,
+            Op::DieOf | Op::Until(..) | Op::Stops => 0..0,
+            _ => 0..self.parts.len(),
+        }
+    }
+
+    /// Whether it is never a handful.
+    pub fn is_total(&self) -> bool {
+        use Function::{Ends, Nth, Read, Size, Streak};
+        lower::is_total(self) || matches!(self.function(), Some(Size | Read(_) | Nth | Streak | Ends))
+    }
+
+    /// The parts that its value is simply one of.
+    pub fn branches(&self) -> std::ops::Range<usize> {
+        match self.op {
+            Op::Let(_) | Op::If => 1..self.parts.len(),
+            Op::Choose => self.parts.len() / 2..self.parts.len(),
+            _ => 0..0,
+        }
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Node) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Node {}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl Clone for Node {
+    fn clone(&self) -> Node {
+        deep(|| Node { op: self.op.clone(), parts: self.parts.clone(), free: self.free.clone(), ..*self })
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        deep(|| (self.op, self.parts) = (Op::Rejected, Vec::new()));
+    }
+}

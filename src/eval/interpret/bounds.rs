@@ -1,0 +1,124 @@
+//! Totals and readings that are only compared with numbers, and so need be known only by the side that they lie on.
+
+use super::Interpreter;
+use crate::dice::terms::{Terms, signs};
+use crate::dice::{Observation, Rate, Reading};
+use crate::eval::core::{Node, Op};
+use crate::eval::model::{Cases, Flow, Value, World};
+use crate::exact::{Odds, Ratio};
+use crate::support::stack::deep;
+use crate::syntax::tree::{Function, VariableId};
+
+/// A total with fewer values than this for each bound is as quickly listed.
+const VALUES_A_BOUND: u128 = 100;
+
+impl Interpreter<'_> {
+    /// The cases of a comparison of a count or a pattern with a whole number.
+    pub(super) fn compared_reading(&self, node: &Node, world: &World) -> Flow<Option<Cases>> {
+        let Some(comparison) = node.ordering() else { return Ok(None) };
+        let read = |side: usize| {
+            let reader = node.parts[side].totalled()?;
+            let reading = match reader.function()? {
+                Function::Size => Reading::Size,
+                Function::Read(reading @ (Reading::Distinct | Reading::Sets | Reading::LargestSet)) => reading,
+                _ => return None,
+            };
+            Some((side, reading, reader))
+        };
+        let Some((side, reading, reader)) = read(0).or_else(|| read(1)) else { return Ok(None) };
+        let is_pool = |source| world.pool(source).is_some();
+        let is_hidden = (0..world.len()).any(is_pool) && !self.is_closed(reader);
+        if node.recurs || !(is_hidden || reading == Reading::LargestSet) {
+            return Ok(None);
+        }
+        let Some(bound) = self.fixed(&node.parts[1 - side]).and_then(|bound| i32::try_from(bound.as_i64()?).ok())
+        else {
+            return Ok(None);
+        };
+        let holds = |value: &Value, world: &World| {
+            let mut sides = [value, &Ratio::whole(bound.into()).into()];
+            sides.rotate_left(side);
+            self.compare(comparison, sides[0], sides[1], world)
+        };
+        // The numbers beside the bound stand for all beyond them, unless the bound itself can.
+        let verdict = |number: i64| holds(&Ratio::whole(number).into(), world);
+        let (mut window, on_the_bound) = ([i64::from(bound); 2], verdict(bound.into())?);
+        for (end, step) in window.iter_mut().zip([-1, 1]) {
+            *end += if verdict(*end + step)? == on_the_bound { 0 } else { step };
+        }
+        let cases = self.with_operands(&reader.parts, world, &mut |operands, world| {
+            let value = match (&operands[0], &reader.op) {
+                (handful, _) if world.can_score(handful, Rate { die: 1, pip: 0 }) => {
+                    let whole = Observation::of(reading, vec![handful.handful().finite.clone()]);
+                    world.observe_within(whole, window).map(|reply| reply.number().into())
+                }
+                (_, Op::Primitive(primitive)) => self.apply(primitive, operands, world),
+                _ => unreachable!("a reading is a primitive"),
+            };
+            Ok(Value::from(holds(&value.map_err(|halt| halt.at(reader.span))?, world)?).certain(world))
+        });
+        cases.map(Some)
+    }
+
+    /// The cases of a closed `let` whose total has many values, but is only compared with a few numbers. One value
+    /// stands for each stretch between those.
+    pub(super) fn compared_total(&self, variable: VariableId, node: &Node) -> Flow<Option<Cases>> {
+        let (roll, body, mut bounds) = (&node.parts[0], &node.parts[1], Vec::new());
+        if self.find_bounds(variable, body, node, &mut bounds).is_none() || roll.recurs {
+            return Ok(None);
+        }
+        let terms = match roll.op {
+            Op::Roll => self.copies(roll)?,
+            Op::Sum => self.terms(roll)?,
+            _ => None,
+        };
+        let Some(terms) = terms.filter(|terms| terms.pips_of_dice() > VALUES_A_BOUND * bounds.len() as u128) else {
+            return Ok(None);
+        };
+        bounds.sort();
+        bounds.dedup();
+        let (mut stretches, mut so_far) = (Vec::new(), Ratio::ZERO);
+        for (place, bound) in bounds.iter().enumerate() {
+            let sides = signs(terms.clone(), Terms::Table(Odds::certain(bound.clone())), self.context)?;
+            let chance = |sign| sides.chances().filter(|it| *it.0 == Ratio::whole(sign)).map(|it| it.1).sum::<Ratio>();
+            let before = place.checked_sub(1).map_or(bound - Ratio::whole(2), |earlier| bounds[earlier].clone());
+            stretches.extend([((before + bound) / Ratio::whole(2), chance(-1) - so_far), (bound.clone(), chance(0))]);
+            so_far = chance(-1) + chance(0);
+        }
+        stretches.push((&bounds[bounds.len() - 1] + Ratio::ONE, Ratio::ONE - so_far));
+        let (totals, chances): (Vec<Ratio>, Vec<Ratio>) = stretches.into_iter().unzip();
+        let totals = Odds::by_chances(totals, &chances);
+        let cases = self
+            .each(totals, |total| self.with_values(&[variable], vec![total.into()], || self.eval(body, &World::EMPTY)));
+        cases.map(Some)
+    }
+
+    /// Notes what the variable is compared with, if `node` does nothing else with it. It lies within `outer`.
+    fn find_bounds(&self, variable: VariableId, node: &Node, outer: &Node, bounds: &mut Vec<Ratio>) -> Option<()> {
+        let is_it = |side: &Node| side.totalled().is_some_and(|it| it.is_variable(variable));
+        if node.ordering().is_some()
+            && let Some(side) = node.parts.iter().position(is_it)
+        {
+            let bound = Some(&node.parts[1 - side]).filter(|bound| bound.free.iter().all(|&free| outer.uses(free)))?;
+            bounds.push(self.fixed(bound)?);
+            return Some(());
+        }
+        let mut users = node.parts.iter().filter(|part| part.uses(variable)).peekable();
+        match node.op {
+            // An inlined recipe may bind a name that the bounds use.
+            Op::Let(inner) | Op::Each(inner, _) if outer.uses(inner) => None,
+            Op::Until(..) | Op::Statistic(..) => None,
+            _ if users.peek().is_none() => None,
+            _ => users.try_for_each(|part| deep(|| self.find_bounds(variable, part, outer, bounds))),
+        }
+    }
+
+    /// The value of a node that rolls nothing, if it is a number. An error is left for when its turn comes.
+    pub(super) fn fixed(&self, node: &Node) -> Option<Ratio> {
+        if node.is_random || node.recurs || self.has_letters() || !node.free.iter().all(|&free| self.holds_number(free))
+        {
+            return None;
+        }
+        self.eval(node, &World::EMPTY).ok()?.only()?.value.as_number().cloned()
+    }
+}

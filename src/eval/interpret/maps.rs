@@ -1,0 +1,211 @@
+//! Comprehensions that leave hidden dice hidden. The body is evaluated once for each face, not for each die.
+
+use super::{Comprehension, Interpreter};
+use crate::dice::{Face, Hand, Image, Mapping, Members, Test};
+use crate::eval::core::{Gather, Node, Op, Primitive, TestForm};
+use crate::eval::model::{Amount, Cases, Die, Flow, Halt, Handful, Quantity, Source, Value, View, World, add};
+use crate::exact::{Map, Odds, Ratio};
+use crate::support::error::ErrorKind;
+use crate::support::stack::deep;
+use crate::syntax::tree::{Comparison, Function, VariableId};
+
+impl Interpreter<'_> {
+    /// `None` if the members are to be gone through one by one. The sources from `base` on belong to them alone.
+    pub(super) fn all_at_once(
+        &self,
+        each: &Comprehension,
+        dice: &Handful,
+        world: &World,
+        base: usize,
+    ) -> Flow<Option<Cases>> {
+        if each.body.recurs || !dice.less.is_empty() || !dice.open.is_empty() {
+            return Ok(None);
+        }
+        let mapped = || {
+            if !dice.runs.is_empty()
+                && let Some(total) = self.over_rolls(each, dice, world)?
+            {
+                return Ok(Some(total.certain(world)));
+            }
+            if dice.is_finite()
+                && self.context.takes_shortcuts()
+                && let Some(hand) = self.mapped(each, &dice.finite, world)?
+            {
+                return Ok(Some(each.gather.of(hand.into(), world)?.certain(world)));
+            }
+            self.rolled_anew(each, dice, world, base)
+        };
+        match mapped() {
+            // The face that is in error may never come up.
+            Err(Halt::Fail(error)) if error.kind() == ErrorKind::BadInput => Ok(None),
+            cases => cases,
+        }
+    }
+
+    /// What the body makes of a member, with all that is hidden taken as known.
+    fn made_of(&self, each: &Comprehension, body: &Node, member: Value, world: &World) -> Flow<Cases> {
+        self.context.check()?;
+        self.with_values(&[each.variable], vec![member], || self.with_repeating(true, || self.apart(body, world)))
+    }
+
+    /// The dice that the body makes of this face, if they are certain.
+    fn image(&self, each: &Comprehension, face: &Face, world: &World) -> Flow<Option<Members>> {
+        let made = self.made_of(each, each.body, Value::Plain(face.clone()), world)?;
+        Ok(made.only().filter(|case| case.world.is_empty()).and_then(|case| case.value.handful().as_known().cloned()))
+    }
+
+    fn mapped(&self, each: &Comprehension, hand: &Hand, world: &World) -> Flow<Option<Hand>> {
+        let Some(faces) = world.faces(hand) else { return Ok(None) };
+        let counted = self.counted_pool(each, hand, world);
+        if counted.is_none() && (hand.pools().is_empty() || hand.has_map() && !matches!(hand, Hand::Map(..))) {
+            return Ok(None);
+        }
+        let mut images = Vec::new();
+        for face in faces {
+            let image = match &counted {
+                Some((name, pool)) => self.by_count(each, hand, &face, (*name, pool), world)?,
+                None => self.image(each, &face, world)?.map(Image::Each),
+            };
+            let Some(image) = image else { return Ok(None) };
+            images.push((face, image));
+        }
+        let mut mapping = Mapping(images);
+        if each.gather == Gather::Total && mapping.faces().last().is_some_and(|face| face.number().is_err()) {
+            // A member that was left out has given 0, which must not stand beside a lone label.
+            let kept = mapping.faces().into_iter().filter(|face| *face != Face::Number(Ratio::ZERO));
+            mapping = mapping.then(&Mapping::of_faces(kept.map(|face| (face.clone(), face))));
+        }
+        Ok(counted.as_ref().map_or(hand, |(_, pool)| pool).mapped(mapping))
+    }
+
+    /// The one hidden hand that the body reads, if it asks only how often that shows the member, and the members are
+    /// known or are that hand's own dice.
+    fn counted_pool(&self, each: &Comprehension, members: &Hand, world: &World) -> Option<(VariableId, Hand)> {
+        let is_hidden = |name: &&VariableId| **name != each.variable && !self.get(**name).sources().is_empty();
+        let [&name] = Vec::from_iter(each.body.free.iter().filter(is_hidden))[..] else { return None };
+        let Value::Handful(pool) = self.get(name) else { return None };
+        let is_plain = pool.is_finite() && pool.less.is_empty() && !pool.finite.has_map();
+        let fits = is_plain && (matches!(members, Hand::Known(_)) || *members == pool.finite);
+        let is_comparable = || world.faces(&pool.finite).is_some_and(|faces| !faces.iter().any(Face::is_symbolic));
+        (fits && is_comparable() && only_counts(each.body, name, each.variable)).then(|| (name, pool.finite.clone()))
+    }
+
+    fn by_count(
+        &self,
+        each: &Comprehension,
+        members: &Hand,
+        face: &Face,
+        (name, pool): (VariableId, &Hand),
+        world: &World,
+    ) -> Flow<Option<Image>> {
+        let mut lists: Vec<Members> = Vec::new();
+        for count in 0..=world.most_dice(pool) {
+            let copies = match members {
+                Hand::Known(members) => members[members.partition_point(|member| member.0 < *face)].1,
+                _ => count,
+            };
+            let showing = Handful::known(Vec::from_iter((count > 0).then(|| (face.clone(), count))));
+            let image = || if copies == 0 { Ok(Some(vec![])) } else { self.image(each, face, &World::EMPTY) };
+            let Some(image) = self.with_values(&[name], vec![showing.into()], image)? else { return Ok(None) };
+            lists.push(image.into_iter().map(|(face, own)| (face, own * copies)).collect());
+        }
+        while matches!(&lists[..], [.., before, last] if before == last) {
+            lists.pop();
+        }
+        Ok(Some(Image::ByCount(lists)))
+    }
+
+    /// Over any number of rolls, a total is a sum of counts, and a face is there if its count is not 0.
+    fn over_rolls(&self, each: &Comprehension, dice: &Handful, world: &World) -> Flow<Option<Value>> {
+        let (Gather::Total | Gather::Faces | Gather::End(_), Some(View { source, test, recent: None })) =
+            (each.gather, dice.as_view())
+        else {
+            return Ok(None);
+        };
+        let mut faces = Vec::new();
+        for roll in &world.run(*source).expect("a view is of a run").die.rolls {
+            for case in self.infer().finite_where_bounded(self.infer().totals(roll.clone())?)?.outcomes() {
+                let Value::Plain(face) = &case.value else { return Ok(None) };
+                if test.passes(face)? {
+                    faces.push(face.member());
+                }
+            }
+        }
+        faces.sort();
+        faces.dedup();
+        let mut alike: Map<Face, Vec<Face>> = Map::default();
+        for face in faces {
+            let Some(image) = self.image(each, &face, world)? else { return Ok(None) };
+            for (made, _) in image {
+                alike.entry(made).or_default().push(face.clone());
+            }
+        }
+        let (mut total, mut shown) = (Value::ZERO, Members::new());
+        for (made, faces) in alike {
+            let count = Amount::of(*source, Quantity::Count(Test::among(faces)?));
+            if each.gather == Gather::Total {
+                total = add(&total, &world.times(&Value::Plain(made), &count)?)?;
+            } else if world.sign(&count)?.is_gt() {
+                shown.push((made, 1));
+            }
+        }
+        shown.sort();
+        Ok(Some(if each.gather == Gather::Total { total } else { each.gather.of(Handful::known(shown), world)? }))
+    }
+
+    /// Dice that nothing else sees are rolled anew, each as what the body makes of it.
+    fn rolled_anew(&self, each: &Comprehension, dice: &Handful, world: &World, base: usize) -> Flow<Option<Cases>> {
+        let body = match (each.gather, each.body.function(), &each.body.parts[..]) {
+            (Gather::Total, ..) => each.body,
+            (_, Some(Function::Pool), [member @ Node { op: Op::Member, .. }]) => &member.parts[0],
+            _ => return Ok(None),
+        };
+        let [source] = dice.sources()[..] else { return Ok(None) };
+        if source < base || world.facts().iter().any(|fact| fact.0.sources().contains(&source)) {
+            return Ok(None);
+        }
+        let (count, mut die) = match &*world.sources()[source] {
+            Source::Pool(pool)
+                if !pool.cards && *dice == Hand::Hidden(source).into() && self.context.takes_shortcuts() =>
+            {
+                (pool.count, Die::of(pool.faces.clone().relabel(|face| Value::Plain(face).alone())))
+            }
+            Source::Run(run) if run.rule.is_none() && *dice == View::all(source).into() => (1, run.die.clone()),
+            _ => return Ok(None),
+        };
+        for roll in &mut die.rolls {
+            let totals = self.infer().finite_where_bounded(self.infer().totals(roll.clone())?)?;
+            if !totals.are_listed() {
+                return Ok(None);
+            }
+            *roll = self.each(totals, |case| self.made_of(each, body, case.value, world))?;
+        }
+        if each.gather == Gather::Total
+            && die.rolls.iter().flat_map(Odds::outcomes).any(|it| matches!(it.value, Value::Plain(Face::Label(_))))
+        {
+            return Ok(None);
+        }
+        let rolled = Odds::certain(self.roll_so_many(count, &die, world)?);
+        self.infer().read(rolled, &mut |dice, world| each.gather.of((*dice.handful()).clone(), world)).map(Some)
+    }
+}
+
+/// Whether the node reads the pool only as `count(pool, member)` or `member in pool`.
+fn only_counts(node: &Node, pool: VariableId, member: VariableId) -> bool {
+    let is_member = |node: &Node| node.totalled().is_some_and(|it| it.is_variable(member));
+    match (&node.op, &node.parts[..]) {
+        _ if !node.uses(pool) => true,
+        (Op::Primitive(Primitive::Keep(tests, true)), [dice, face]) if dice.is_variable(pool) => {
+            matches!(tests[..], [TestForm::Compare(Comparison::Equal)]) && is_member(face)
+        }
+        (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), [face, dice])
+            if dice.is_variable(pool) =>
+        {
+            is_member(face)
+        }
+        (Op::Variable(_), _) => false,
+        // An inlined recipe may bind the member's name again.
+        (Op::Let(name) | Op::Each(name, _), _) if *name == member => false,
+        _ => node.inside().all(|part| deep(|| only_counts(part, pool, member))),
+    }
+}

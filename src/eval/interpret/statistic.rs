@@ -1,0 +1,106 @@
+//! Chances, means, variances and quantiles.
+
+use rustc_hash::FxHashMap;
+
+use super::Interpreter;
+use crate::dice::{Face, gather};
+use crate::eval::core::Node;
+use crate::eval::infer::accepted;
+use crate::eval::model::{Case, Die, Findings, Flow, Halt, Handful, Value, World};
+use crate::exact::{Odds, Ratio};
+use crate::support::error::{ErrorKind, Result};
+use crate::syntax::tree::{Statistic, VariableId};
+
+/// A value that has been rolled already.
+pub enum Held<T> {
+    One(T),
+    Handful(Vec<T>),
+    /// The rolls of an `until`.
+    Rolls(Vec<Held<T>>),
+}
+
+/// A statistic's values, and how they were found.
+pub type Solved = FxHashMap<Vec<Value>, (Ratio, Findings)>;
+
+impl Interpreter<'_> {
+    /// The value of a statistic, where these names are known. `face` reads their faces.
+    pub fn statistic_with<T>(
+        &self,
+        node: &Node,
+        known: &[(VariableId, Held<T>)],
+        face: fn(&T) -> Face,
+    ) -> Result<Face> {
+        let mut world = World::EMPTY;
+        for (variable, held) in known {
+            let case = world.graft(self.held(held, face)?);
+            self.set(*variable, case.value);
+            world = case.world;
+        }
+        let cases = self.eval(node, &world).map_err(Halt::into_error)?;
+        let value = world.face(&cases.rows[0].0.value).map_err(Halt::into_error)?;
+        value.check_comparable().map(|()| value)
+    }
+
+    fn held<T>(&self, held: &Held<T>, face: fn(&T) -> Face) -> Result<Case> {
+        Ok(match held {
+            Held::One(only) => Value::Plain(face(only)).alone(),
+            Held::Handful(dice) => Value::from(Handful::known(gather(dice.iter().map(|die| (face(die), 1))))).alone(),
+            Held::Rolls(rolls) => {
+                let rolls = rolls.iter().map(|roll| self.held(roll, face).map(Odds::certain)).collect::<Result<_>>()?;
+                World::EMPTY.with_run(Die::replaying(rolls, self.context)?, true)
+            }
+        })
+    }
+
+    /// Only a quantile has a `level`.
+    pub(super) fn statistic(&self, statistic: Statistic, body: &Node, level: &[Value], world: &World) -> Flow<Value> {
+        if let Some(value) = self.solved_value(body, world)? {
+            return Ok(value.into());
+        }
+        let level = level.first().map(|level| world.number(level)).transpose()?;
+        if matches!(statistic, Statistic::Mean | Statistic::Variance)
+            && self.context.takes_shortcuts()
+            && self.is_closed(body)
+        {
+            match self.without_table(statistic, body) {
+                Ok(Some(number)) => return Ok(number.into()),
+                // The laws are those of numbers.
+                Err(Halt::Fail(error)) if error.kind() == ErrorKind::BadInput && self.core.has_tuples => {}
+                other => drop(other?),
+            }
+        }
+        let cases = accepted(self.apart(body, world)?, &self.journal).map_err(|error| error.at(body.span))?;
+        if statistic == Statistic::Chance {
+            cases.outcomes().try_for_each(|case| case.value.truth().map(drop)).map_err(|error| error.at(body.span))?;
+        }
+        match level {
+            Some(level) => Ok(self.infer().quantile(cases, &level)?.into()),
+            None if statistic == Statistic::Variance => Ok(self.infer().variance(&cases)?.into()),
+            None => self.infer().mean(&cases),
+        }
+    }
+
+    /// That of a statistic with this subject, if it has been solved for.
+    pub fn solved_value(&self, body: &Node, world: &World) -> Flow<Option<Ratio>> {
+        if !self.solved.borrow().contains_key(&body.id) {
+            return Ok(None);
+        }
+        let variables = self.known(body, world)?;
+        let Some((value, findings)) = self.solved.borrow()[&body.id].get(&variables).cloned() else { return Ok(None) };
+        self.journal.enter(&findings);
+        Ok(Some(value))
+    }
+
+    fn without_table(&self, statistic: Statistic, body: &Node) -> Flow<Option<Ratio>> {
+        let which = usize::from(statistic == Statistic::Variance);
+        // A formula's provisos are those of the table that it comes from.
+        if self.has_letters() || !self.has_law(body) {
+            return Ok(self.terms(body)?.map(|terms| terms.moments()[which].clone()));
+        }
+        let moments = self.moments(body, which + 1, &World::EMPTY)?;
+        Ok((!moments[0].is_zero()).then(|| {
+            let mean = &moments[1] / &moments[0];
+            if which == 0 { mean } else { &moments[2] / &moments[0] - mean.pow(2) }
+        }))
+    }
+}

@@ -1,0 +1,58 @@
+//! What is known about the letters in play.
+
+use std::cell::{RefCell, RefMut};
+
+use crate::dice::symbol_has_no_size;
+use crate::exact::{Letter, Ratio};
+use crate::support::error::Result;
+use crate::symbolic::Alphabet;
+use crate::syntax::tree::{Comparison, SymbolRange, VariableId};
+
+#[derive(Clone, Default)]
+pub struct Symbols {
+    alphabet: RefCell<Alphabet>,
+    /// The program's symbols, with a value or without.
+    pub variables: Vec<VariableId>,
+    /// Those that were given no value are the letters below this.
+    pub letters: Letter,
+    /// For each of those letters, the range that was declared.
+    pub ranges: Vec<Option<SymbolRange>>,
+    /// That of the recurrence which is being written down.
+    pub counter: RefCell<Option<Counter>>,
+}
+
+/// A letter k that is taken to be large, or else to be as large as its ceiling lets it.
+#[derive(Clone)]
+pub struct Counter {
+    pub letter: Letter,
+    pub ceiling: Option<Ratio>,
+    /// The greatest k, under the ceiling, at which some comparison comes out otherwise.
+    pub base: Option<Ratio>,
+}
+
+impl Symbols {
+    pub fn alphabet(&self) -> RefMut<'_, Alphabet> {
+        self.alphabet.borrow_mut()
+    }
+}
+
+impl Counter {
+    pub fn new(letter: Letter) -> Counter {
+        Counter { letter, ceiling: None, base: None }
+    }
+
+    /// Whether `difference` compares so with 0 for the largest k.
+    pub fn compare(&mut self, comparison: Comparison, difference: &Ratio) -> Result<bool> {
+        let line = difference.line_in(self.letter).ok_or_else(symbol_has_no_size)?;
+        let root = line.reaches(&Ratio::ZERO);
+        let floor = root.floor().ok_or_else(symbol_has_no_size)?;
+        let holds_at = |k: &Ratio| comparison.holds((&line.slope * k + &line.constant).cmp(&Ratio::ZERO));
+        let top = self.ceiling.clone().unwrap_or(&floor + Ratio::ONE);
+        let holds = holds_at(&top);
+        // A root between two whole numbers counts too, so that the outcome is the same for fractions above the base.
+        let changes = |k: &Ratio| holds_at(k) != holds || (*k == floor && !root.is_whole());
+        let last = [floor.clone(), &floor - Ratio::ONE].into_iter().find(|k| *k < top && changes(k));
+        self.base = self.base.take().max(last);
+        Ok(holds)
+    }
+}

@@ -1,0 +1,208 @@
+//! Proven bounds on what need not be a fraction.
+//!
+//! Whatever can be is evaluated exactly. Whatever has no bound is cut to finitely many cases, and the chance of the rest is
+//! lost. So each outcome has at least the chance that is found for it, and at most that with all that was lost: the
+//! *residual mass* of Zaiser, Murawski and Ong (POPL 2025). A number that is no fraction stands in as an interval.
+
+mod intervals;
+mod narrow;
+mod norms;
+mod recursion;
+mod statistics;
+mod table;
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::intervals::Intervals;
+use crate::chain::{Precision, too_slow};
+use crate::dice::Face;
+use crate::eval::core::{Fault, Node, Op, Place, Primitive, Want};
+use crate::eval::infer::Row;
+use crate::eval::interpret::Interpreter;
+use crate::eval::model::{Call, Cases, Flow, Halt, Value, World};
+use crate::exact::{Odds, Ratio};
+use crate::solve::recursion::Caller;
+use crate::solve::solution::Solution;
+use crate::solve::walk::{Method, Search, Walk, grafted};
+use crate::support::context::Effort;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Function, Statistic};
+
+/// The precision is doubled so often before the bounds are taken not to narrow.
+const ATTEMPTS: u32 = 4;
+/// The exact question whether an operation can fail is given up after this.
+const FOR_A_FAULT: Effort = Effort { steps: 200_000, bytes: 1 << 28 };
+
+/// What is asked of the bounds.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// They are at most one unit of this decimal place apart.
+    pub places: u32,
+    /// Whether loops are followed in rounded numbers even where they have an exact answer.
+    pub outright: bool,
+}
+
+pub fn enclose(caller: Caller, node: &Node, wanted: Wanted) -> Result<Solution> {
+    let mut bits = (u64::from(wanted.places) + 1) * 10 / 3 + 4;
+    for _ in 0..ATTEMPTS {
+        let intervals = Intervals::new(bits);
+        let encloser = Encloser::new(caller, &intervals, bits, wanted.outright);
+        let (solution, _) = caller.interpreter.journal.apart(|| {
+            let cases = encloser.walk(Want::Total).eval(node, &World::EMPTY)?;
+            match caller.interpreter.infer().follow_unread() {
+                Err(Halt::Fail(error)) if error.is_beyond_exact() => {}
+                followed => followed?,
+            }
+            encloser.solution(cases, wanted.places)
+        });
+        if let Some(solution) = solution.map_err(|halt| halt.into_error().at(node.span))? {
+            return refuse_faults(caller.interpreter, node).map(|()| solution);
+        }
+        bits *= 2;
+    }
+    Err(too_slow().at(node.span))
+}
+
+/// An error in an outcome that is too rare to be explored is an error of the query all the same.
+fn refuse_faults(interpreter: &Interpreter, node: &Node) -> Result<()> {
+    let (core, loops) = (interpreter.core, Search::for_loops(interpreter.core, false));
+    // A recipe that rolls nothing has no rare outcomes, however long it takes.
+    let may_roll_on = |node: &Node| match node.op {
+        Op::Call(recipe, _) => core.recipes[recipe].recursive && core.recipes[recipe].random,
+        _ => matches!(node.op, Op::Until(..) | Op::Primitive(Primitive::Rework(_))),
+    };
+    let mut faults = node.faults(core);
+    faults.retain(|fault| loops.holds(&fault.happens) && core.reaches([&fault.happens], may_roll_on));
+    for Fault { happens, message, span } in &faults {
+        let rows = FOR_A_FAULT.attempt(|| interpreter.rows(happens)).and_then(Result::ok);
+        interpreter.context.check()?;
+        if rows.is_some_and(|(rows, _)| rows.odds.outcomes().any(|row| *row == Row::Face(Face::Truth(true)))) {
+            return Err(Error::bad_input(*message).at(*span));
+        }
+    }
+    Ok(())
+}
+
+/// A node, how much of it is read, and the values of its variables.
+type Closed = (usize, Want, Vec<Value>);
+
+/// One attempt, at one precision.
+struct Encloser<'a> {
+    caller: Caller<'a>,
+    intervals: &'a Intervals,
+    /// Each cut loses less than 2 to the minus this.
+    bits: u64,
+    outright: bool,
+    loops: Search<'a>,
+    /// The nodes that have no exact cases, or none that can be cut.
+    inexact: RefCell<FxHashSet<usize>>,
+    known: RefCell<FxHashMap<Closed, Cases>>,
+    recursion: recursion::Results,
+    /// How many statistics the work lies inside.
+    nesting: Cell<u32>,
+}
+
+impl<'a> Encloser<'a> {
+    fn new(caller: Caller<'a>, intervals: &'a Intervals, bits: u64, outright: bool) -> Encloser<'a> {
+        let loops = Search::for_loops(caller.interpreter.core, true);
+        let (inexact, known, recursion, nesting) = Default::default();
+        Encloser { caller, intervals, bits, outright, loops, inexact, known, recursion, nesting }
+    }
+
+    fn walk(&self, want: Want) -> Walk<'_> {
+        Walk { interpreter: self.caller.interpreter, method: self, want }
+    }
+
+    fn precision(&self) -> Precision {
+        Precision { bits: self.bits, patience: if self.outright { 1 << 28 } else { 1 << 22 } }
+    }
+
+    /// The node's exact cases, cut to finitely many.
+    fn exactly(&self, walk: Walk, node: &Node, world: &World) -> Flow<Option<Cases>> {
+        let is_wanted = match &node.op {
+            _ if !self.caller.interpreter.context.takes_exact_parts() => {
+                !node.is_random
+                    || matches!(node.op, Op::Primitive(Primitive::Rework(_) | Primitive::Sides | Primitive::Faces(_)))
+            }
+            // No bound on a tail is to be had without the exact moments.
+            Op::Statistic(Statistic::Mean | Statistic::Variance, _) | Op::Roll | Op::Until(..) | Op::Stops => true,
+            Op::Primitive(Primitive::Rework(_)) | Op::DieOf => true,
+            _ => !(self.outright && self.loops.holds(node)),
+        };
+        if !is_wanted || node.recurs || walk.has_stand_ins(node) || self.inexact.borrow().contains(&node.id) {
+            return Ok(None);
+        }
+        let cases = match walk.exactly(node, world).and_then(|cases| self.narrowed(cases, world.len())) {
+            Err(Halt::Fail(error)) if error.is_beyond_exact() => None,
+            cases => cases?,
+        };
+        if cases.is_none() {
+            self.inexact.borrow_mut().insert(node.id);
+        }
+        Ok(cases)
+    }
+
+    fn work_out(&self, walk: Walk, node: &Node, world: &World) -> Flow<Cases> {
+        if let Some(value) = self.game(walk, node)? {
+            return Ok(value.certain(world));
+        } else if let Some(cases) = self.exactly(walk, node, world)? {
+            return Ok(cases);
+        }
+        match &node.op {
+            Op::Until(variable, condition) if node.parts[0].function() != Some(Function::Deal) => {
+                walk.apart(node, world, &|| self.until(*variable, &node.parts[0], condition))
+            }
+            Op::Roll if !matches!(node.parts[1].op, Op::DieOf) => {
+                walk.wanting(Want::Dice)
+                    .with_operands(&node.parts, world, &mut |it, world| self.dice(&it[0], it[1].die(), world))
+            }
+            Op::Statistic(statistic, subject) => {
+                walk.wanting(Want::Total).with_operands(&node.parts, world, &mut |level, world| {
+                    let level = level.first().map(|level| world.number(level)).transpose()?;
+                    walk.apart(subject, world, &|| {
+                        Ok(self.statistic(*statistic, subject, level.as_ref())?.certain(&World::EMPTY))
+                    })
+                })
+            }
+            Op::Stops => walk.apart(node, world, &|| self.stops(&node.parts[0])),
+            Op::Sum | Op::Primitive(Primitive::Compare(_))
+                if let Some(cases) = self.by_tables(walk, node, world)? =>
+            {
+                Ok(cases)
+            }
+            _ => walk.by_parts(node, world),
+        }
+    }
+}
+
+impl Method for Encloser<'_> {
+    fn whole(&self, walk: Walk, node: &Node, world: &World) -> Flow<Option<Cases>> {
+        if node.recurs || !node.is_random || !walk.interpreter.is_closed(node) {
+            return self.work_out(walk, node, world).map(Some);
+        }
+        let key = (node.id, walk.want, walk.interpreter.known(node, world)?);
+        let known = self.known.borrow().get(&key).cloned();
+        let cases = known.map_or_else(|| self.work_out(walk, node, &World::EMPTY), Ok)?;
+        self.known.borrow_mut().entry(key).or_insert_with(|| cases.clone());
+        Ok(Some(grafted(cases, world)))
+    }
+
+    fn call(&self, walk: Walk, call: Call, place: Place) -> Flow<Cases> {
+        self.result(call, place, walk.want)
+    }
+
+    fn apply(&self, _: &Node, primitive: &Primitive, operands: &[Value], world: &World) -> Flow<Cases> {
+        self.intervals.apply(primitive, operands, world)
+    }
+
+    fn picks(&self, weights: &[Value], world: &World) -> Flow<Odds<Option<usize>>> {
+        let weights = weights.iter().map(|weight| self.intervals.of(weight, world)).collect::<Flow<Vec<_>>>()?;
+        let most: Ratio = weights.iter().map(|weight| weight.high.clone()).sum();
+        if weights.iter().any(|weight| weight.low.is_negative()) || most.is_zero() {
+            return Ok(Odds::certain(None));
+        }
+        Ok(intervals::at_least(weights.iter().map(|weight| &weight.low / &most).enumerate()))
+    }
+}

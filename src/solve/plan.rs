@@ -1,0 +1,141 @@
+//! The methods that may answer a query, in the order in which they are tried.
+
+use super::problem::{Found, Problem};
+use crate::support::context::Effort;
+use crate::support::error::{Error, Result};
+
+/// Most questions need less, and so never meet a formula.
+const BRIEF: Effort = Effort { steps: 10_000, bytes: 1 << 22 };
+/// What a hopeless formula may cost.
+const FOR_A_FORMULA: Effort = Effort { steps: 20_000, ..Effort::ANY };
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    /// Bounds in the place of fractions, for `--approx`.
+    BoundsOutright,
+    /// As `Fractions`, but it soon gives way.
+    FractionsBriefly,
+    /// A formula in the symbols that have whole values, taken at those.
+    FormulaAtValues,
+    Fractions,
+    Formula,
+    Guess,
+    Bounds,
+}
+
+const PLAN: [Method; 7] = [
+    Method::BoundsOutright,
+    Method::FractionsBriefly,
+    Method::FormulaAtValues,
+    Method::Fractions,
+    Method::Formula,
+    Method::Guess,
+    Method::Bounds,
+];
+
+/// What the user has asked of the answer.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes {
+    /// Bounds are at most one unit of this decimal place apart.
+    pub places: u32,
+    pub approximate: bool,
+    pub guesses: bool,
+    /// The one method to try, so that tests can hold each against the others.
+    pub only: Option<Method>,
+}
+
+/// What a method comes to, unless the question itself is in error or the budget has run out.
+enum Attempt {
+    Answered(Found),
+    Declined(Reason),
+    /// It leaves the reason of the method before it to stand.
+    Passed,
+}
+
+/// Each has what the user gets if no later method does better.
+enum Reason {
+    NoFraction(Error),
+    NoFormula(Error),
+    /// The formula holds a sum or a product.
+    NoClosedForm(Found),
+}
+
+impl Problem<'_> {
+    pub fn solve(&self) -> Result<Found> {
+        let (mut reason, mut declined) = (None, Method::Fractions);
+        for method in PLAN {
+            if !self.wishes.only.map_or_else(|| self.calls_for(method, reason.as_ref()), |only| only == method) {
+                continue;
+            }
+            match self.attempt(method, reason.as_ref())? {
+                Attempt::Answered(found) => return Ok(self.credited(method, found)),
+                Attempt::Declined(why) => (reason, declined) = (Some(why), method),
+                Attempt::Passed => {}
+            }
+        }
+        match reason {
+            Some(Reason::NoClosedForm(found)) => Ok(self.credited(declined, found)),
+            Some(Reason::NoFraction(error) | Reason::NoFormula(error)) => Err(error),
+            None => Err(Error::not_exact("the one method that was asked for does not reach this")),
+        }
+    }
+
+    fn calls_for(&self, method: Method, reason: Option<&Reason>) -> bool {
+        let has_letters = self.interpreter.symbols.letters > 0;
+        match method {
+            Method::BoundsOutright => self.wishes.approximate && !has_letters,
+            Method::FractionsBriefly => !has_letters && self.may_gain_by_formula(),
+            Method::FormulaAtValues => reason.is_none() && !has_letters && self.may_gain_by_formula(),
+            Method::Fractions => reason.is_none() && !has_letters,
+            Method::Formula => has_letters,
+            Method::Guess => {
+                self.wishes.guesses && matches!(reason, Some(Reason::NoFormula(_) | Reason::NoClosedForm(_)))
+            }
+            Method::Bounds => !has_letters && matches!(reason, Some(Reason::NoFraction(_))),
+        }
+    }
+
+    fn attempt(&self, method: Method, reason: Option<&Reason>) -> Result<Attempt> {
+        let or_pass = |found: Option<Found>| found.map_or(Attempt::Passed, Attempt::Answered);
+        match method {
+            Method::BoundsOutright => self.between_bounds(true).map(or_pass),
+            Method::FractionsBriefly => BRIEF.attempt(|| self.exactly()).map_or(Ok(Attempt::Passed), judged),
+            // Whatever is in the formula's way, the numbers themselves say what is wrong with them.
+            Method::FormulaAtValues => Ok(or_pass(self.by_formula(FOR_A_FORMULA).unwrap_or(None))),
+            Method::Fractions => judged(self.exactly()),
+            Method::Formula => match self.exactly() {
+                Ok(found) if self.wishes.guesses && found.is_explicit => {
+                    Ok(Attempt::Declined(Reason::NoClosedForm(found)))
+                }
+                found => judged(found),
+            },
+            Method::Guess => match (self.guessed(), reason) {
+                (Ok(guess), Some(Reason::NoClosedForm(_))) if guess.is_explicit => Ok(Attempt::Passed),
+                (Err(error), Some(Reason::NoClosedForm(_))) if error.is_unanswerable() => Ok(Attempt::Passed),
+                (guess, _) => guess.map(Attempt::Answered),
+            },
+            Method::Bounds => self.between_bounds(false).map(or_pass),
+        }
+    }
+
+    fn credited(&self, method: Method, found: Found) -> Found {
+        self.interpreter.context.credit(match method {
+            Method::BoundsOutright | Method::Bounds => "bounds",
+            Method::FractionsBriefly | Method::Fractions => "fractions",
+            Method::FormulaAtValues => "a formula at these values",
+            Method::Formula => "a formula",
+            Method::Guess => "a guess",
+        });
+        found
+    }
+}
+
+/// Tells the evaluator's reasons for declining from the user's errors.
+fn judged(found: Result<Found>) -> Result<Attempt> {
+    match found {
+        Ok(found) => Ok(Attempt::Answered(found)),
+        Err(error) if error.wants_numbers() => Ok(Attempt::Declined(Reason::NoFormula(error))),
+        Err(error) if error.is_beyond_exact() => Ok(Attempt::Declined(Reason::NoFraction(error))),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,109 @@
+//! The labels and numbers that an expression can come to, found by following it back to where they are written.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::Checker;
+use crate::syntax::tree::{Expr, ExprKind, Faces, Function, Modifier, ModifierKind, VariableKind};
+
+/// Tuples are followed so deep.
+const DEEPEST_TUPLE: usize = 4;
+
+/// How a value gets from where it is written to where it is tested.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Route {
+    /// By way of a die, a draw or a branch.
+    pub is_rolled: bool,
+    /// By way of a name.
+    pub is_named: bool,
+    /// Among others in braces.
+    pub is_listed: bool,
+    /// As a part of a tuple that is tested whole.
+    pub is_in_tuple: bool,
+    /// It is all that a `let`, an argument or a `for` gives a name, so another run may well give another.
+    pub is_setting: bool,
+}
+
+pub struct Face<'a> {
+    /// A label, or anything that makes a number.
+    pub written: &'a Expr,
+    pub route: Route,
+}
+
+impl<'a> Face<'a> {
+    pub fn label(&self) -> Option<&'a str> {
+        if let ExprKind::Label(label) = &self.written.kind { Some(label) } else { None }
+    }
+}
+
+fn is_counted(modifiers: &[Modifier]) -> bool {
+    modifiers.iter().any(|modifier| matches!(modifier.kind, ModifierKind::Count(..)))
+}
+
+impl<'a> Checker<'a> {
+    /// A tuple counts as all of its parts. `None` if the text does not tell.
+    pub(super) fn possible(&self, expr: &'a Expr) -> Option<Vec<Face<'a>>> {
+        use Function::*;
+        let (mut possible, mut seen) = (Vec::new(), FxHashSet::default());
+        // Each with the places to take from it as a tuple, the outermost last.
+        let mut waiting = vec![(expr, Route::default(), SmallVec::<[usize; DEEPEST_TUPLE]>::new())];
+        while let Some((expr, from, mut places)) = waiting.pop() {
+            if !self.take_step() || places.len() > DEEPEST_TUPLE {
+                return None;
+            }
+            let onward = Route { is_setting: false, ..from };
+            let named = Route { is_named: true, is_setting: true, ..from };
+            let rolled = Route { is_rolled: true, ..onward };
+            let (sources, route): (Vec<&Expr>, Route) = match &expr.kind {
+                ExprKind::Variable(variable) if self.tree.variables[*variable].kind != VariableKind::Symbol => {
+                    let values = Some(&self.origins.values[*variable]).filter(|values| !values.is_empty())?;
+                    (
+                        if seen.insert((false, *variable, named, places.clone())) { values.clone() } else { vec![] },
+                        named,
+                    )
+                }
+                ExprKind::Call(recipe, _) => {
+                    let is_new = seen.insert((true, *recipe, named, places.clone()));
+                    (Vec::from_iter(is_new.then_some(&self.tree.recipes[*recipe].body)), named)
+                }
+                ExprKind::Tuple(parts) => match places.pop() {
+                    Some(place) => (Vec::from_iter(parts.get(place)), from),
+                    None => (parts.iter().collect(), Route { is_in_tuple: true, ..from }),
+                },
+                ExprKind::If(branches, otherwise) => {
+                    (branches.iter().map(|it| &it.1).chain([&**otherwise]).collect(), rolled)
+                }
+                ExprKind::Choose(branches) => (branches.iter().map(|(_, branch)| branch).collect(), rolled),
+                ExprKind::Block(_, value) => (vec![value], from),
+                ExprKind::Dice { faces: Faces::Listed(entries), modifiers, .. } if !is_counted(modifiers) => {
+                    (entries.iter().map(|entry| &entry.value).collect(), rolled)
+                }
+                ExprKind::Members(entries, modifiers) if !is_counted(modifiers) => {
+                    (entries.iter().map(|entry| &entry.value).collect(), Route { is_listed: true, ..onward })
+                }
+                ExprKind::Keep(members, _) | ExprKind::Each { body: members, .. } => (vec![members], onward),
+                ExprKind::Function(Part { place, .. }, tuple) => {
+                    places.push(*place);
+                    (vec![&tuple[0]], from)
+                }
+                ExprKind::Function(NoArm, _) => continue,
+                ExprKind::Function(Pool, handfuls) => (handfuls.iter().collect(), onward),
+                ExprKind::Function(Repeat, arguments) => (vec![&arguments[1]], onward),
+                ExprKind::Function(Draw | Deal, arguments) => (Vec::from_iter(arguments.last()), rolled),
+                ExprKind::Function(Without | Subsets | Sum | Highest | Lowest | Last | Previous, arguments) => {
+                    (vec![&arguments[0]], onward)
+                }
+                ExprKind::Label(_) | ExprKind::Number(_) | ExprKind::Truth(_) => {
+                    possible.push(Face { written: expr, route: from });
+                    continue;
+                }
+                _ => {
+                    possible.push(Face { written: expr, route: rolled });
+                    continue;
+                }
+            };
+            waiting.extend(sources.into_iter().rev().map(|source| (source, route, places.clone())));
+        }
+        Some(possible)
+    }
+}

@@ -1,0 +1,134 @@
+//! Comprehensions. Their names come after their uses, so the clauses are read first.
+
+use super::Parser;
+use super::dice::starts_dice;
+use crate::support::error::{Error, Result};
+use crate::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, VariableId, VariableKind};
+
+enum Clause {
+    For(VariableId, Expr),
+    If(Expr),
+}
+
+impl Parser<'_> {
+    /// The comprehension in the brackets or braces that open here, if there is one.
+    pub(super) fn comprehension(&mut self) -> Result<Option<Expr>> {
+        let members = self.members_for()?;
+        let (rest, span) = (self.cursor.rest(), self.cursor.here());
+        if members.is_some() && !starts_dice(rest) && self.dialect.modifier(rest).is_some() && !rest.starts_with("!=") {
+            return Err(Error::bad_input("a comprehension takes no modifiers")
+                .with_help("read it with a function, as in `highest({x + 1 for x in 4d6}, 3)`")
+                .at(span));
+        }
+        Ok(members)
+    }
+
+    pub(super) fn members_for(&mut self) -> Result<Option<Expr>> {
+        let (start, scope) = (self.cursor.at, self.names.scope());
+        let (Some(clauses_at), Some(open @ ('(' | '{'))) = (self.cursor.for_ahead(), self.cursor.peek()) else {
+            return Ok(None);
+        };
+        let (open, close) = if open == '(' { ("(", ")") } else { ("{", "}") };
+        let (entry, clauses) = self.enclosed(open, close, |parser| {
+            let entry_at = std::mem::replace(&mut parser.cursor.at, clauses_at);
+            let clauses = parser.clauses()?;
+            let end = std::mem::replace(&mut parser.cursor.at, entry_at);
+            let entry = parser.entry()?;
+            if !parser.keyword("for") {
+                let error = parser.expected("`for`");
+                let apart = "beside anything else, a comprehension needs braces: `highest({x + 1 for x in 4d6}, 3)`";
+                return Err(if parser.cursor.peek() == Some(',') { error.with_help(apart) } else { error });
+            }
+            parser.cursor.at = end;
+            Ok((entry, clauses))
+        })?;
+        self.names.leave(scope);
+        let span = self.cursor.since(start);
+        let members = |entries| Expr::members(entries, Vec::new(), span);
+        let own = Vec::from_iter(clauses.iter().filter_map(Clause::variable));
+        let (mut body, mut rolled_first) = (members(vec![entry]), Vec::new());
+        for clause in clauses.into_iter().rev() {
+            let kind = match clause {
+                Clause::If(condition) => ExprKind::If(vec![(condition, body)], members(Vec::new()).into()),
+                Clause::For(variable, mut source) => {
+                    if variable != own[0] {
+                        rolled_first.extend(self.rolled_once(&mut source, &own));
+                    }
+                    ExprKind::Each { variable, source: source.into(), body: body.into() }
+                }
+            };
+            body = Expr::new(kind, span);
+        }
+        rolled_first.reverse();
+        Ok(Some(if rolled_first.is_empty() {
+            body
+        } else {
+            Expr::new(ExprKind::Block(rolled_first, body.into()), span)
+        }))
+    }
+
+    fn clauses(&mut self) -> Result<Vec<Clause>> {
+        let mut clauses = Vec::new();
+        loop {
+            if self.keyword("if") {
+                clauses.push(Clause::If(self.expression()?));
+            } else if self.keyword("for") || self.cursor.eat(",") {
+                let pattern = self.pattern().map_err(|error| error.with_help(APART))?;
+                if !self.keyword("in") {
+                    return Err(self.expected("`in`").with_help(APART));
+                }
+                let source = self.source()?;
+                clauses.push(Clause::For(self.declare_pattern(&pattern, VariableKind::Local), source));
+            } else {
+                return Ok(clauses);
+            }
+            self.check_depth(clauses.len(), self.cursor.at)?;
+        }
+    }
+
+    /// Here a range that would fall has no members, so that `1..n` is right for n = 0.
+    fn source(&mut self) -> Result<Expr> {
+        let mut source = self.sum_or_range()?;
+        let span = source.span;
+        let ExprKind::Members(entries, modifiers) = &mut source.kind else { return Ok(source) };
+        let ([Entry { value, last: Some(last), weight: None }], []) = (&mut entries[..], &modifiers[..]) else {
+            return Ok(source);
+        };
+        if value.literal().is_some() && last.literal().is_some() {
+            return Ok(source);
+        }
+        let ends = vec![self.named_roll(value), self.named_roll(last)];
+        let rises = Expr::compare(value.clone(), Comparison::AtMost, last.clone(), span);
+        let none = Expr::members(Vec::new(), Vec::new(), span);
+        let range = Expr::new(ExprKind::If(vec![(rises, source)], none.into()), span);
+        Ok(Expr::new(ExprKind::Block(ends, range.into()), span))
+    }
+
+    /// A later source is rolled once for all the earlier members, unless it depends on them.
+    fn rolled_once(&mut self, source: &mut Expr, own: &[VariableId]) -> Option<Binding> {
+        let is_own = |part: &Expr| part.variable().is_some_and(|variable| own.contains(&variable));
+        let may_roll = |part: &Expr| part.is_roll() || matches!(part.kind, ExprKind::Call(..));
+        if source.all().any(is_own) || !source.all().any(may_roll) {
+            return None;
+        }
+        Some(match &mut source.kind {
+            ExprKind::Function(Function::Subsets, arguments) => self.named_roll(&mut arguments[0]),
+            _ => self.named_roll(source),
+        })
+    }
+
+    /// Puts a new variable in the roll's place.
+    pub(super) fn named_roll(&mut self, roll: &mut Expr) -> Binding {
+        let variable = self.unnamed(roll.span);
+        let name = Expr::new(ExprKind::Variable(variable), roll.span);
+        Binding { variable, roll: std::mem::replace(roll, name), until: None }
+    }
+}
+
+const APART: &str = "a comprehension has brackets to itself, as in `highest({x + 1 for x in 4d6}, 3)`";
+
+impl Clause {
+    fn variable(&self) -> Option<VariableId> {
+        if let Clause::For(variable, _) = self { Some(*variable) } else { None }
+    }
+}
