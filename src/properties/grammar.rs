@@ -342,15 +342,20 @@ pub const TUPLES: Rules = &[
 /// Recipes that need their own results.
 #[rustfmt::skip]
 pub const CIRCULAR: Rules = &[
-    ('P', &["def f = if $i then $T else $z; $Q", "def f = if $i then $T[F g] else $z; def g = choose(1 -> $T, 5 -> $z); $Q",
-        "def f = $e; $Q", "def f = $e; mean(f)"]),
+    ('P', &["def f = if $i then $T else $z; $Q", "def f = if $i then $T[F g] else $z; def g = choose(1 -> $T, 5 -> $z); $Q"]),
     ('Q', &["mean(f)", "var(f)", "f $c $v + 2", "min(f, 4)", "mean(min(f, 6))", "mean(max(f, 3))", "P(f + d2 > 4)", "stops(f)"]),
     ('i', &["d12 == 1", "chance(1/10)"]),
     ('T', &["2 * $F", "2 * $F + $k", "$F / 2", "$F + $F", "3 * $F / 2 - 1", "repeat(d2, $F)", "max($F, $F)", "(let x = $F; x + x)", "-2 * $F"]),
     ('z', &["1", "d2", "$k", "d3 - 1"]),
+    ('F', &["f"]),
+];
+
+/// Goes with [`CIRCULAR`]. Only equations solve these, so they have no bounds by parts.
+#[rustfmt::skip]
+pub const REROLLS: Rules = &[
+    ('P', &["def f = $e; $Q", "def f = $e; mean(f)"]),
     ('e', &["max($d, mean(f) - 1/2)", "min($d, mean(f) / 2 + 1)", "max($d, $d - 1, mean(f) * 3/4)",
         "(let x = $d; if x >= mean(f) - 1 then x else f - 1)", "max(x + mean(f) / (x + 1) for x in 2d3)"]),
-    ('F', &["f"]),
 ];
 
 #[rustfmt::skip]

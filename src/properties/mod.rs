@@ -140,11 +140,11 @@ families! {
     maps, long_maps: [WORDS, POOLS, MAPS], numeric, 60, 78;
     decks, long_decks: [WORDS, DECKS], numeric, 100, 76;
     tuples, long_tuples: [WORDS, TUPLES], numeric, 100, 73;
-    circular, long_circular: [WORDS, CIRCULAR], numeric, 60, 80;
+    circular, long_circular: [WORDS, CIRCULAR, REROLLS], numeric, 60, 80;
     enclosed_exploding, long_enclosed_exploding: [WORDS, EXPLODING], enclosed, 40, 88;
     enclosed_stopping, long_enclosed_stopping: [WORDS, STOPPING], enclosed, 40, 75;
     enclosed_cycles, long_enclosed_cycles: [WORDS, CYCLES], enclosed, 40, 90;
-    enclosed_circular, long_enclosed_circular: [WORDS, CIRCULAR], enclosed, 30, 30;
+    enclosed_circular, long_enclosed_circular: [WORDS, CIRCULAR], enclosed, 30, 45;
     enclosed_structures, long_enclosed_structures: [WORDS, BOUNDED, STRUCTURES], enclosed, 100, 76;
     symbolic_dice, long_symbolic_dice: [WORDS, BOUNDED, SYMBOLIC], in_weights, 100, 81;
     symbolic_stopping, long_symbolic_stopping: [WORDS, STOPPING, SYMBOLIC], in_weights, 50, 74;

@@ -57,7 +57,7 @@ enum Reason {
     NoFraction(Error),
     NoFormula(Error),
     /// The formula holds a sum or a product.
-    NoClosedForm(Found),
+    Explicit(Box<Found>),
 }
 
 impl Problem<'_> {
@@ -74,7 +74,7 @@ impl Problem<'_> {
             }
         }
         match reason {
-            Some(Reason::NoClosedForm(found)) => Ok(self.credited(declined, found)),
+            Some(Reason::Explicit(found)) => Ok(self.credited(declined, *found)),
             Some(Reason::NoFraction(error) | Reason::NoFormula(error)) => Err(error),
             None => Err(Error::not_exact("the one method that was asked for does not reach this")),
         }
@@ -88,9 +88,7 @@ impl Problem<'_> {
             Method::FormulaAtValues => reason.is_none() && !has_letters && self.may_gain_by_formula(),
             Method::Fractions => reason.is_none() && !has_letters,
             Method::Formula => has_letters,
-            Method::Guess => {
-                self.wishes.guesses && matches!(reason, Some(Reason::NoFormula(_) | Reason::NoClosedForm(_)))
-            }
+            Method::Guess => self.wishes.guesses && matches!(reason, Some(Reason::NoFormula(_) | Reason::Explicit(_))),
             Method::Bounds => !has_letters && matches!(reason, Some(Reason::NoFraction(_))),
         }
     }
@@ -105,13 +103,13 @@ impl Problem<'_> {
             Method::Fractions => judged(self.exactly()),
             Method::Formula => match self.exactly() {
                 Ok(found) if self.wishes.guesses && found.is_explicit => {
-                    Ok(Attempt::Declined(Reason::NoClosedForm(found)))
+                    Ok(Attempt::Declined(Reason::Explicit(found.into())))
                 }
                 found => judged(found),
             },
             Method::Guess => match (self.guessed(), reason) {
-                (Ok(guess), Some(Reason::NoClosedForm(_))) if guess.is_explicit => Ok(Attempt::Passed),
-                (Err(error), Some(Reason::NoClosedForm(_))) if error.is_unanswerable() => Ok(Attempt::Passed),
+                (Ok(guess), Some(Reason::Explicit(_))) if guess.is_explicit => Ok(Attempt::Passed),
+                (Err(error), Some(Reason::Explicit(_))) if error.is_unanswerable() => Ok(Attempt::Passed),
                 (guess, _) => guess.map(Attempt::Answered),
             },
             Method::Bounds => self.between_bounds(false).map(or_pass),
