@@ -45,6 +45,7 @@ pub struct Wishes {
 }
 
 /// What a method comes to, unless the question itself is in error or the budget has run out.
+#[expect(clippy::large_enum_variant, reason = "it is taken apart at once")]
 enum Attempt {
     Answered(Found),
     Declined(Reason),

@@ -86,6 +86,7 @@ fn a_symbol_may_have_a_range_or_be_a_threshold() {
         ("symbol b; d20 + b >= 15", "Piecewise((1, b >= 14), ((b + 6)/20, b >= -5), (0, True))"),
         ("symbol ac in 10..25; d20 + 5 >= ac", "(26 - ac)/20"),
         ("symbol b in -5..10, p; chance(p) and d20 + b >= 15", "(b + 6)*p/20"),
+        ("symbol n, b; mean(repeat(n, d20 + b >= 15))", "Piecewise((n, b >= 14), (n*(b + 6)/20, b >= -5), (0, True))"),
         ("symbol n in 6..20; d(n) >= 5", "(n - 4)/n"),
         ("symbol p between 0 and 1/2; chance(p) or chance(p)", "p*(2 - p)"),
     ] {

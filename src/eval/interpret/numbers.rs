@@ -2,7 +2,6 @@
 
 use super::Interpreter;
 use crate::dice::{Face, Test};
-use crate::eval::core::Want;
 use crate::eval::model::refusals::{broken_exponent, by_zero};
 use crate::eval::model::{Amount, Flow, MOST_FACTORS, Value, World, add, natural, negate};
 use crate::exact::modular::is_prime;
@@ -104,8 +103,13 @@ impl Interpreter<'_> {
     pub(super) fn numeric(&self, function: Numeric, operands: &[Value], world: &World) -> Flow<Value> {
         let mut numbers = Vec::new();
         for operand in operands {
-            let dice = self.made_known(operand, Want::Dice, world)?.handful();
-            for (face, _) in dice.as_known().expect("it has been made known").iter() {
+            // How often a face comes up plays no part, which keeps a run's states finite.
+            let Value::Handful(dice) = operand else {
+                numbers.push(world.face(operand)?.plain_number()?);
+                continue;
+            };
+            let Test::Among(faces) = self.infer().among(dice, world)? else { unreachable!("it lists the faces") };
+            for face in faces.iter() {
                 numbers.push(face.plain_number()?);
             }
         }

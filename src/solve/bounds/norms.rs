@@ -11,7 +11,7 @@ use crate::exact::{Interval, Ratio, Weight};
 use crate::solve::walk::out_of_reach;
 use crate::support::error::{Error, ErrorKind};
 use crate::support::stack::deep;
-use crate::syntax::tree::{Function, Operator, VariableId};
+use crate::syntax::tree::{self, Function, Operator, VariableId};
 
 /// The mean of a power of an unbounded total takes three times as long with each further factor.
 const MOST_POWER: usize = 8;
@@ -40,6 +40,12 @@ impl Encloser<'_> {
             }
             Op::Primitive(Primitive::Function(Chance | Odd | Even | Ends)) => Ratio::ONE,
             Op::Primitive(Primitive::Tuple) => sum(parts)?,
+            Op::Primitive(Primitive::Function(Numeric(function))) => match (function, parts) {
+                (tree::Numeric::IsPrime, _) => Ratio::ONE,
+                (tree::Numeric::Gcd, [_, _, ..]) => sum(parts)?,
+                (tree::Numeric::Lcm, [a, b]) => self.of_product(a, b, power, lets)?,
+                _ => return Err(out_of_reach()),
+            },
             Op::If | Op::Choose => sum(&parts[node.branches()])?,
             Op::Sum
             | Op::Primitive(Primitive::Total | Primitive::Negate | Primitive::Extreme(_) | Primitive::Function(Abs)) => {

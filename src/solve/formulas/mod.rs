@@ -4,6 +4,7 @@
 //! loop becomes a system of recurrences. That gives a value in each of a few regions of the symbols, and the numeric solver
 //! checks each at its edges.
 
+mod bonus;
 mod classes;
 mod dice;
 mod eval;

@@ -1,5 +1,6 @@
 //! From a query to its rows: traces it, fills in the narrow regions that the methods leave, and checks the whole.
 
+use super::bonus::is_bonus;
 use super::law::{Measure, allowed};
 use super::path::{Cell, Path, Scope};
 use super::pieces::piecewise;
@@ -17,6 +18,7 @@ use crate::support::context::Effort;
 use crate::support::error::{Cause, Error, ErrorKind, Result, no_formula};
 use crate::support::hint::Remedy;
 use crate::symbolic::{Proviso, Step};
+use crate::syntax::tree::VariableId;
 
 type Cells<'a> = Vec<(&'a Region, &'a Table)>;
 
@@ -104,7 +106,7 @@ impl Query<'_> {
         found.cells = self.filled_in(found.cells)?;
         let checked = self.check(&mut found.cells)?;
         let (cells, range) = self.claimed(&found)?;
-        let counts = if is_only_compared { self.counts() } else { Vec::new() };
+        let signed = Vec::from_iter(self.counts().into_iter().filter(|&it| is_only_compared || self.is_bonus(it)));
         let (rows, journal) = (self.tabulated(&cells)?, &self.interpreter.journal);
         let mut alphabet = self.interpreter.symbols.alphabet();
         let answered =
@@ -114,7 +116,7 @@ impl Query<'_> {
             for form in &range {
                 journal.assume(Proviso::count(form.ratio()));
             }
-            for &letter in &counts {
+            for &letter in &signed {
                 journal.assume(Proviso::whole(Ratio::letter(letter)));
             }
             journal.assume_nonzero(&answered);
@@ -123,12 +125,18 @@ impl Query<'_> {
         Ok((rows, findings))
     }
 
-    /// Where the symbols lie. Those that have no declared range are 0 or more if they `are_sizes`.
+    fn is_bonus(self, letter: Letter) -> bool {
+        let Interpreter { core, symbols, .. } = self.interpreter;
+        let is_its = |&symbol: &VariableId| self.interpreter.get(symbol).as_number() == Some(&Ratio::letter(letter));
+        symbols.variables.iter().any(|symbol| is_its(symbol) && is_bonus(*symbol, self.subject, core))
+    }
+
+    /// Where the symbols lie. Those that have no declared range are 0 or more if they `are_sizes`, but for a bonus.
     fn region(self, are_sizes: bool) -> Region {
         let (mut naturals, mut facts) = (Vec::new(), Vec::new());
         for (letter, range) in self.interpreter.symbols.ranges.iter().enumerate() {
             let Some(range) = range.as_ref().filter(|range| range.is_whole) else {
-                naturals.extend(are_sizes.then_some(letter));
+                naturals.extend((are_sizes && !self.is_bonus(letter)).then_some(letter));
                 continue;
             };
             let [least, most] = [&range.least, &range.most].map(Ratio::from);
