@@ -63,19 +63,19 @@ enum Reason {
 
 impl Problem<'_> {
     pub fn solve(&self) -> Result<Found> {
-        let (mut reason, mut declined) = (None, Method::Fractions);
+        let mut reason = None;
         for method in PLAN {
             if !self.wishes.only.map_or_else(|| self.calls_for(method, reason.as_ref()), |only| only == method) {
                 continue;
             }
             match self.attempt(method, reason.as_ref())? {
                 Attempt::Answered(found) => return Ok(self.credited(method, found)),
-                Attempt::Declined(why) => (reason, declined) = (Some(why), method),
+                Attempt::Declined(why) => reason = Some(why),
                 Attempt::Passed => {}
             }
         }
         match reason {
-            Some(Reason::Explicit(found)) => Ok(self.credited(declined, *found)),
+            Some(Reason::Explicit(found)) => Ok(self.credited(Method::Formula, *found)),
             Some(Reason::NoFraction(error) | Reason::NoFormula(error)) => Err(error),
             None => Err(Error::not_exact("the one method that was asked for does not reach this")),
         }
@@ -103,13 +103,11 @@ impl Problem<'_> {
             Method::FormulaAtValues => Ok(or_pass(self.by_formula(FOR_A_FORMULA).unwrap_or(None))),
             Method::Fractions => judged(self.exactly()),
             Method::Formula => match self.exactly() {
-                Ok(found) if self.wishes.guesses && found.is_explicit => {
-                    Ok(Attempt::Declined(Reason::Explicit(found.into())))
-                }
+                Ok(found) if found.wants_guess => Ok(Attempt::Declined(Reason::Explicit(found.into()))),
                 found => judged(found),
             },
             Method::Guess => match (self.guessed(), reason) {
-                (Ok(guess), Some(Reason::Explicit(_))) if guess.is_explicit => Ok(Attempt::Passed),
+                (Ok(guess), Some(Reason::Explicit(_))) if guess.wants_guess => Ok(Attempt::Passed),
                 (Err(error), Some(Reason::Explicit(_))) if error.is_unanswerable() => Ok(Attempt::Passed),
                 (guess, _) => guess.map(Attempt::Answered),
             },

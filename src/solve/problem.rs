@@ -14,7 +14,7 @@ use crate::dice::Face;
 use crate::eval::core::{Core, Node, Op};
 use crate::eval::infer::{Row, Rows};
 use crate::eval::interpret::Interpreter;
-use crate::eval::model::{Findings, Value};
+use crate::eval::model::{Findings, Value, rooms};
 use crate::exact::{Letter, Odds, Ratio};
 use crate::support::context::{Context, Effort};
 use crate::support::error::{Error, Result};
@@ -45,8 +45,8 @@ pub struct Found {
     pub alphabet: Arc<Alphabet>,
     /// If it is a guess: the values of its symbol at which it is known to be right.
     pub guessed: Option<RangeInclusive<i64>>,
-    /// Whether it has no closed form.
-    pub is_explicit: bool,
+    /// Whether it has no closed form, and the user lets one be guessed.
+    pub wants_guess: bool,
 }
 
 /// A query's rows, how they were found, and what their letters stand for.
@@ -72,7 +72,7 @@ impl Problem<'_> {
         if !self.interpreter.context.takes_exact_parts() {
             return Err(Error::not_exact("it is switched off"));
         }
-        Ok(self.solved(self.interpreter)?.found(None))
+        Ok(self.found(self.solved(self.interpreter)?, None))
     }
 
     /// `None` if there are no bounds.
@@ -91,7 +91,7 @@ impl Problem<'_> {
                 steps: Vec::new(),
                 alphabet: Arc::default(),
                 guessed: None,
-                is_explicit: false,
+                wants_guess: false,
             })),
             Err(error) if error.is_beyond_exact() => Ok(None),
             Err(error) => Err(error),
@@ -104,7 +104,7 @@ impl Problem<'_> {
         let guessed = guess(Query { interpreter, subject: self.subject });
         let Guess { rows, agrees } = guessed.map_err(|error| error.at(self.subject.span))?;
         let alphabet = interpreter.symbols.alphabet().clone();
-        Ok(Solved { rows, findings: Findings::default(), alphabet }.found(Some(agrees)))
+        Ok(self.found(Solved { rows, findings: Findings::default(), alphabet }, Some(agrees)))
     }
 
     fn solved(&self, interpreter: &Interpreter) -> Result<Solved> {
@@ -135,13 +135,8 @@ impl Problem<'_> {
             let Some(range) = range else { continue };
             if interpreter.core.reaches([self.subject], |node| matches!(node.op, Op::Symbol(it) if it == range.symbol))
             {
-                let rooms = [
-                    Ratio::letter(letter) - Ratio::from(&range.least),
-                    Ratio::from(&range.most) - Ratio::letter(letter),
-                ];
-                provisos.extend(
-                    rooms.map(|it| if range.is_whole { Proviso::count(it) } else { Proviso::weight(it, false) }),
-                );
+                let proviso = |room| if range.is_whole { Proviso::count(room) } else { Proviso::weight(room, false) };
+                provisos.extend(rooms(letter, range).map(proviso));
             }
         }
         provisos
@@ -167,22 +162,23 @@ impl Problem<'_> {
         let values = Vec::from_iter(counts.into_iter().filter_map(letter));
         // Only finding the formula is a gamble. A long sum in it may take any number of steps.
         let Some(solved) = effort.attempt(|| self.solved(&interpreter)) else { return Ok(None) };
-        Ok(solved?.at(&values, context)?.map(|solved| solved.found(None)))
+        Ok(solved?.at(&values, context)?.map(|solved| self.found(solved, None)))
+    }
+
+    fn found(&self, solved: Solved, guessed: Option<RangeInclusive<i64>>) -> Found {
+        let wants_guess = self.wishes.guesses && solved.is_explicit();
+        let alphabet = Arc::new(solved.alphabet);
+        Found {
+            solution: solution(solved.rows, alphabet.clone()),
+            steps: solved.findings.steps(),
+            alphabet,
+            guessed,
+            wants_guess,
+        }
     }
 }
 
 impl Solved {
-    fn found(self, guessed: Option<RangeInclusive<i64>>) -> Found {
-        let (is_explicit, alphabet) = (self.is_explicit(), Arc::new(self.alphabet));
-        Found {
-            solution: solution(self.rows, alphabet.clone()),
-            steps: self.findings.steps(),
-            alphabet,
-            guessed,
-            is_explicit,
-        }
-    }
-
     fn is_explicit(&self) -> bool {
         !self.alphabet.meanings.is_empty()
             && self.rows.odds.chances().any(|(row, chance)| {

@@ -7,7 +7,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::tree::{
-    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree, VariableId,
+    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Sweep, Test, Tree,
+    VariableId,
 };
 use crate::exact::Fraction;
 use crate::support::error::Span;
@@ -228,6 +229,13 @@ impl Entry {
     }
 }
 
+impl Sweep {
+    /// Each single value, and both ends of each range.
+    pub fn ends_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.values.iter_mut().flat_map(|Entry { value, last, .. }| [value].into_iter().chain(last))
+    }
+}
+
 impl Query {
     pub fn new(subject: Expr, span: Span) -> Query {
         Query {
@@ -338,8 +346,7 @@ impl Tree {
             rewrite(expr, change);
         }
         for query in &mut self.queries {
-            let values = query.sweeps.iter_mut().flat_map(|sweep| &mut sweep.values);
-            let ends = values.flat_map(|Entry { value, last, .. }| [value].into_iter().chain(last));
+            let ends = query.sweeps.iter_mut().flat_map(Sweep::ends_mut);
             for expr in [&mut query.subject].into_iter().chain(&mut query.given).chain(ends) {
                 rewrite(expr, change);
             }

@@ -36,16 +36,15 @@ impl Node {
             Op::Primitive(Primitive::Arithmetic(Divide | FloorDivide | Modulo)) => {
                 test(1, Equal, 0, "this can divide by zero")
             }
-            Op::Primitive(Primitive::Arithmetic(Power)) if !matches!(self.parts[0].op, Op::Constant(_)) => {
+            Op::Primitive(Primitive::Arithmetic(Power))
+                if self.parts[..2].iter().all(|it| !matches!(it.op, Op::Constant(_))) =>
+            {
                 let parts = vec![
                     compared(&self.parts[1], Less, 0),
                     compared(&self.parts[0], Equal, 0),
                     truth(false, self.span),
                 ];
-                let is_plain_power = matches!(self.parts[1].op, Op::Constant(_));
-                Vec::from_iter(
-                    (!is_plain_power).then(|| (Node::new(Op::If, parts, self.span), "this can divide by zero")),
-                )
+                vec![(Node::new(Op::If, parts, self.span), "this can divide by zero")]
             }
             Op::Primitive(Primitive::Function(Sqrt)) => {
                 test(0, Less, 0, "this can take the square root of a negative number")

@@ -27,7 +27,7 @@ pub use memo::Memo;
 pub use question::{Flow, Halt, Measure, Question, Reply, RunReading, Tally};
 pub use shared::Shared;
 pub use sources::{Branching, Rule, Run};
-pub use symbols::{Counter, Symbols};
+pub use symbols::{Counter, Symbols, rooms};
 pub use tuples::by_parts;
 pub use value::{Case, Cases, Handful, Value, View};
 pub use world::{Rolls, Source, Summary, World};

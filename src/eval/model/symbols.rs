@@ -36,6 +36,11 @@ impl Symbols {
     }
 }
 
+/// How far a letter lies above the start of its range, and below the end. Neither is negative.
+pub fn rooms(letter: Letter, range: &SymbolRange) -> [Ratio; 2] {
+    [Ratio::letter(letter) - Ratio::from(&range.least), Ratio::from(&range.most) - Ratio::letter(letter)]
+}
+
 impl Counter {
     pub fn new(letter: Letter) -> Counter {
         Counter { letter, ceiling: None, base: None }

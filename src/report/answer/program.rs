@@ -32,10 +32,11 @@ fn add_variances(program: &Program, job: Job) {
     for (index, query) in program.tree.queries.iter().enumerate() {
         let mut is_missed = false;
         job.draft.edit(|findings| is_missed = findings.parts[index].has_miss());
+        if !is_missed {
+            continue;
+        }
         let mut query = query.clone();
-        let (true, ExprKind::Statistic { statistic: statistic @ Statistic::Mean, .. }) =
-            (is_missed, &mut query.subject.kind)
-        else {
+        let ExprKind::Statistic { statistic: statistic @ Statistic::Mean, .. } = &mut query.subject.kind else {
             continue;
         };
         *statistic = Statistic::Variance;

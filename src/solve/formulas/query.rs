@@ -11,7 +11,7 @@ use crate::dice::Face;
 use crate::eval::core::Node;
 use crate::eval::infer::{Row, Rows, in_order};
 use crate::eval::interpret::Interpreter;
-use crate::eval::model::{Findings, Passage, Value};
+use crate::eval::model::{Findings, Passage, Value, rooms};
 use crate::exact::{Letter, Map, Odds, Ratio};
 use crate::solve::recurrences::{agreement, fresh_calls};
 use crate::support::context::Effort;
@@ -139,9 +139,7 @@ impl Query<'_> {
                 naturals.extend((are_sizes && !self.is_bonus(letter)).then_some(letter));
                 continue;
             };
-            let [least, most] = [&range.least, &range.most].map(Ratio::from);
-            let rooms = [Ratio::letter(letter) - least, most - Ratio::letter(letter)];
-            facts.extend(rooms.iter().filter_map(Form::of).map(|(room, _)| Fact::natural(room)));
+            facts.extend(rooms(letter, range).iter().filter_map(Form::of).map(|(room, _)| Fact::natural(room)));
         }
         Region::all(naturals).with(&facts).expect("they have letters")
     }

@@ -87,6 +87,9 @@ impl<'a> Checker<'a> {
 
     /// Refuses two `let`s that meet, and that could hold the same card. Other such draws get a note.
     pub(super) fn shared_decks(&self) -> Result<Vec<Note>> {
+        if !self.tree.roots().flat_map(Expr::all).any(|expr| cards(expr).is_some()) {
+            return Ok(Vec::new());
+        }
         let mut draws: FxHashMap<VariableId, Vec<(Deck, Draw)>> = FxHashMap::default();
         for owner in self.tree.bindings() {
             for call in draws_in(&owner.roll) {
@@ -100,9 +103,6 @@ impl<'a> Checker<'a> {
             meetings.push(expr.parts());
         }
         let mut notes = Vec::new();
-        if !self.tree.roots().flat_map(Expr::all).any(|expr| cards(expr).is_some()) {
-            return Ok(notes);
-        }
         for roots in meetings {
             let mut names =
                 Vec::from_iter(self.tree.reached(roots.clone(), Expr::outside_statistics).filter_map(Expr::variable));

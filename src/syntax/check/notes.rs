@@ -54,9 +54,11 @@ impl<'a> Checker<'a> {
         let are_chances = weights.iter().all(|(weight, _)| !weight.is_negative() && *weight <= one)
             && weights.iter().any(|(weight, _)| !weight.is_integer());
         let miss = Fraction::new(1, NEAR_ENOUGH);
+        if !are_chances || total.is_zero() || (&one - &miss..=&one + &miss).contains(&total) {
+            return None;
+        }
         let reading = format!("these weights add up to {}, so each is divided by that", total.significant(12));
-        let note = Note::new(format!("{reading}; as chances they would add up to 1"), expr.span);
-        (are_chances && !total.is_zero() && !(&one - &miss..=&one + &miss).contains(&total)).then_some(note)
+        Some(Note::new(format!("{reading}; as chances they would add up to 1"), expr.span))
     }
 
     /// Its bound on what a recipe rolls, if `comparison` is one.

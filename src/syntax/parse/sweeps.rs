@@ -7,7 +7,7 @@ use super::names::Named;
 use super::{Given, Parser};
 use crate::support::error::{Error, Result, Span};
 use crate::support::stack::deep;
-use crate::syntax::tree::{Binding, Entry, Expr, ExprKind, RecipeId, Tree, Variable, VariableId, VariableKind};
+use crate::syntax::tree::{Binding, Expr, ExprKind, RecipeId, Tree, Variable, VariableId, VariableKind};
 
 /// Copying can multiply a program's size, so it stops at this many parts.
 const MOST_COPIED: usize = 2_000_000;
@@ -76,9 +76,7 @@ impl Parser<'_> {
         for (query, clauses) in queries.iter_mut().zip(self.sweeps.names.clone()) {
             // The values of a `for` see only the `for`s before it.
             for (place, sweep) in query.sweeps.iter_mut().enumerate() {
-                let values = sweep.values.iter_mut();
-                let ends = values.flat_map(|Entry { value, last, .. }| [value].into_iter().chain(last));
-                self.follow(ends.collect(), &clauses[..place].concat())?;
+                self.follow(sweep.ends_mut().collect(), &clauses[..place].concat())?;
             }
             self.follow([&mut query.subject].into_iter().chain(&mut query.given).collect(), &clauses.concat())?;
         }
