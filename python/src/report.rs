@@ -47,19 +47,14 @@ impl Report {
     fn write(&self, py: Python, format: &str, exact: bool, every_row: bool) -> PyResult<String> {
         let (mut options, mut bytes) = (Options::default(), Vec::new());
         (options.exact, options.all, options.control) = (exact, every_row, control);
-        let format = match format {
-            "svg" => return py.detach(|| self.0.plot(&options, &Context::new())).within(py, ""),
-            "html" => return Ok(py.detach(|| self.0.html(&options))),
-            "table" => Format::Table,
-            "plain" => Format::Plain,
-            "json" => Format::Json,
-            "csv" => Format::Csv,
-            "latex" => Format::Latex,
-            "markdown" => Format::Markdown,
-            _ => {
-                return Err(PyValueError::new_err("the formats are table, plain, json, csv, latex, markdown and html"));
-            }
-        };
+        let format =
+            match format {
+                "svg" => return py.detach(|| self.0.plot(&options, &Context::new())).within(py, ""),
+                "html" => return Ok(py.detach(|| self.0.html(&options))),
+                name => name.parse().ok().filter(|it| !matches!(it, Format::Challenge | Format::Contest)).ok_or_else(
+                    || PyValueError::new_err("the formats are table, plain, json, csv, latex, markdown and html"),
+                )?,
+            };
         py.detach(|| self.0.write(format, &options, &mut bytes))?;
         Ok(String::from_utf8_lossy(&bytes).into())
     }

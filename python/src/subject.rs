@@ -76,14 +76,7 @@ type Measuring<'py> = (String, Vec<Bound<'py, PyAny>>);
 
 fn measure((name, ps): Measuring) -> PyResult<Measure> {
     let ps = ps.iter().map(number).collect::<PyResult<_>>()?;
-    Ok(match name.as_str() {
-        "chance" => Measure::Chances(ps),
-        "importance" => Measure::Importance(ps),
-        "polynomial" => Measure::Polynomial,
-        "counts" => Measure::Counts,
-        "threshold" => Measure::Threshold,
-        _ => return Err(PyValueError::new_err(format!("there is no measure {name:?}"))),
-    })
+    Measure::named(&name, ps).map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
 #[derive(FromPyObject)]

@@ -43,8 +43,11 @@ pub fn whole() -> Weight {
 }
 
 /// The quotient of two positive weights, cut down.
-pub fn quotient(top: &Weight, bottom: &Weight) -> Weight {
-    top.as_integer().zip(bottom.as_integer()).map_or(Weight::ZERO, |(top, bottom)| (&*top / &*bottom).into())
+pub fn quotient(numerator: &Weight, denominator: &Weight) -> Weight {
+    numerator
+        .as_integer()
+        .zip(denominator.as_integer())
+        .map_or(Weight::ZERO, |(numerator, denominator)| (&*numerator / &*denominator).into())
 }
 
 impl Die {

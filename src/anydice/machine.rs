@@ -10,7 +10,7 @@ use super::call::{Callee, Nesting};
 use super::die::Die;
 use super::memory::{Entry, Inputs, Memory, Work};
 use super::remark::Remark;
-use super::tree::{Expr, Form, Part, Script, Setting, Statement, Variable};
+use super::tree::{Expr, Form, Script, SequenceEntry, Setting, Statement, Variable};
 use super::value::Value;
 use super::{Output, Take};
 use crate::support::context::{Context, Lease};
@@ -215,7 +215,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn append(&mut self, part: &Part, members: &mut Vec<i64>) -> Result<()> {
+    fn append(&mut self, part: &SequenceEntry, members: &mut Vec<i64>) -> Result<()> {
         let start = members.len();
         if let Some(last) = &part.last {
             let (first, last) = (self.bound(&part.first)?, self.bound(last)?);

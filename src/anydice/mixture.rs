@@ -43,13 +43,13 @@ impl<'a> Mixture<'a> {
     /// The runs that gave the empty die are left out, and the rest fill their place. `slack` is that of the weights.
     pub fn finish(self, slack: &Weight, context: &Context) -> Result<Rc<Die>> {
         let kept = self.numbers.values().chain(self.dice.values()).fold(Weight::ZERO, |sum, weight| sum + weight);
-        let bottom = self.dice.keys().fold(Weight::ONE, |bottom, die| bottom.lcm(&die.total));
+        let denominator = self.dice.keys().fold(Weight::ONE, |denominator, die| denominator.lcm(&die.total));
         let (mut rows, mut worst) = (self.numbers, Weight::ZERO);
         for weight in rows.values_mut() {
-            *weight = &*weight * &bottom;
+            *weight = &*weight * &denominator;
         }
         for (die, weight) in &self.dice {
-            let share = weight * bottom.over(&die.total);
+            let share = weight * denominator.over(&die.total);
             for (outcome, weight) in &die.rows {
                 rows.entry(*outcome).or_insert(Weight::ZERO).add_product(weight, &share);
             }
@@ -65,6 +65,6 @@ impl<'a> Mixture<'a> {
             (false, true) => Weight::ZERO,
             (false, false) => slack * Weight::Small(2) * (quotient(&self.dropped, &kept) + Weight::Small(2)),
         };
-        Ok(Die::new(rows.into_iter().collect(), kept * bottom, slack + worst))
+        Ok(Die::new(rows.into_iter().collect(), kept * denominator, slack + worst))
     }
 }

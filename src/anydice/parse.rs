@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::token::{Token, tokens};
 use super::tree::{
-    Arithmetic, Comparison, Expr, Form, Function, Kind, Operator, Part, Prefix, Script, Setting, Shape, Statement,
-    Uses, Variable,
+    Arithmetic, Comparison, Expr, Form, Function, Kind, Operator, Prefix, Script, SequenceEntry, Setting, Shape,
+    Statement, Uses, Variable,
 };
 use crate::support::error::{Error, Result, Span};
 use crate::support::stack::deep;
@@ -272,7 +272,7 @@ impl<'a> Parser<'a> {
     fn sequence(&mut self) -> Result<Form> {
         let mut parts = Vec::new();
         while !self.takes(Token::Sign("}")) {
-            let mut part = Part { first: self.expression()?, last: None, repeats: None };
+            let mut part = SequenceEntry { first: self.expression()?, last: None, repeats: None };
             if self.takes(Token::Sign(".")) {
                 self.expect(".")?;
                 part.last = Some(self.expression()?);

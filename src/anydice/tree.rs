@@ -79,7 +79,7 @@ pub struct Expr {
 pub enum Form {
     Number(i64),
     Variable(Variable),
-    Sequence(Vec<Part>),
+    Sequence(Vec<SequenceEntry>),
     Call(Shape, Vec<Expr>),
     Prefix(Prefix, Box<Expr>),
     /// Operators of one level, from the left. It is flat, so that a long sum is not a deep tree.
@@ -88,7 +88,7 @@ pub enum Form {
 
 /// `first..last:repeats`
 #[derive(Debug)]
-pub struct Part {
+pub struct SequenceEntry {
     pub first: Expr,
     pub last: Option<Expr>,
     pub repeats: Option<Expr>,

@@ -29,7 +29,9 @@ struct Floats<T> {
 
 fn float(number: &Ratio) -> f64 {
     match (number.numerator().as_i64(), number.denominator().as_i64()) {
-        (Some(top), Some(bottom)) if top.abs_diff(0).max(bottom as u64) < 1 << 53 => top as f64 / bottom as f64,
+        (Some(numerator), Some(denominator)) if numerator.abs_diff(0).max(denominator as u64) < 1 << 53 => {
+            numerator as f64 / denominator as f64
+        }
         _ => number.as_fraction().expect("a game is made of numbers").to_f64(),
     }
 }
@@ -301,6 +303,6 @@ fn differ(old: Bounds, new: Bounds) -> bool {
 }
 
 fn exact(float: f64) -> Ratio {
-    let (top, bottom) = BigRational::from_float(float).expect("it is finite").into_raw();
-    Ratio::from(&Fraction::reduced(top, bottom))
+    let (numerator, denominator) = BigRational::from_float(float).expect("it is finite").into_raw();
+    Ratio::from(&Fraction::reduced(numerator, denominator))
 }

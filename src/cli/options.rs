@@ -11,7 +11,7 @@ use clap::{Args, ValueHint, value_parser};
 #[derive(Args, Clone)]
 pub struct Options {
     /// How to print the answer [default: table]
-    #[arg(long, global = true, help_heading = "Output", ignore_case = true, value_parser = one_of(FORMATS.into()))]
+    #[arg(long, global = true, help_heading = "Output", ignore_case = true, value_parser = one_of(Format::ALL.into()))]
     pub format: Option<Format>,
     /// Decimal places, rounded from the exact value with halves going up
     #[arg(long, global = true, help_heading = "Output", value_name = "N", value_parser = value_parser!(u32).range(..=100_000))]
@@ -46,17 +46,6 @@ pub struct Options {
     #[arg(long, global = true, help_heading = "Budget")]
     pub stats: bool,
 }
-
-const FORMATS: [(Format, &str, &str); 8] = [
-    (Format::Table, "table", "For people: decimals first, fractions beside them"),
-    (Format::Plain, "plain", "For scripts: reduced fractions, separated by tabs"),
-    (Format::Json, "json", "Exact values as strings, each with a decimal"),
-    (Format::Csv, "csv", "One exact value a line, under a header"),
-    (Format::Latex, "latex", "For papers and slides"),
-    (Format::Markdown, "markdown", "Tables for forums, wikis and chat"),
-    (Format::Challenge, "challenge", "The layout of the office challenge (`office` only)"),
-    (Format::Contest, "contest", "The layout of the Hacker Cup (`zombie` only, and its default)"),
-];
 
 impl Options {
     /// The trials that `--simulate` asks for. Without `--seed` they are the same on every run.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::exact::Ratio;
-use crate::support::error::{Error, ErrorKind, Result};
+use crate::support::error::{Cause, Error, ErrorKind, Result};
 
 /// What a die can show, and so any value that is fully known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,7 +23,7 @@ impl Face {
             Face::Truth(truth) => Ok(Ratio::whole((*truth).into())),
             Face::Label(_) => Err(Error::bad_input(format!("the label {self} is not a number"))
                 .with_help(format!("labels can be compared and counted, as in count(hand, {self})"))),
-            Face::Tuple(_) => Err(Error::bad_input(format!("the tuple {self} is not a number"))),
+            Face::Tuple(_) => Err(tuple_is_no_number(self)),
         }
     }
 
@@ -62,6 +62,10 @@ impl Face {
     pub fn plain_number(&self) -> Result<Ratio> {
         self.check_comparable().and_then(|()| self.number())
     }
+}
+
+pub fn tuple_is_no_number(tuple: impl fmt::Display) -> Error {
+    Error::bad_input(format!("the tuple {tuple} is not a number")).because(Cause::Tuple)
 }
 
 pub fn symbol_has_no_size() -> Error {

@@ -26,11 +26,11 @@ pub fn mean<'a>(
     };
     let average = |terms: &[(Face, Weight)], ways: &Weight| {
         let worths = terms.iter().map(|term| worth(&term.0)).collect::<Option<Vec<Ratio>>>()?;
-        let ((worths, bottom), mut sum) = (Ratio::share_denominator(worths.iter()), Weight::ZERO);
+        let ((worths, denominator), mut sum) = (Ratio::share_denominator(worths.iter()), Weight::ZERO);
         for (worth, term) in worths.iter().zip(terms) {
             sum.add_product(worth, &term.1);
         }
-        Some(Ratio::new(&sum, &(bottom * ways)))
+        Some(Ratio::new(&sum, &(denominator * ways)))
     };
     Ok(match hand {
         Hand::Filter(hand, first) => deep(|| mean(reading, hand, &first.and(test), pools, context))?,

@@ -22,7 +22,7 @@ mod totals;
 mod tuples;
 mod wide;
 
-pub(crate) use face::{Face, Test, symbol_has_no_size};
+pub(crate) use face::{Face, Test, symbol_has_no_size, tuple_is_no_number};
 pub(crate) use fold::{fold, read_known};
 pub(crate) use hand::{Hand, Members, Observation, Observed, Pool, Rate, count, gather};
 pub(crate) use mapping::{Image, Mapping};

@@ -104,14 +104,14 @@ impl Terms {
                 [(&sides + Ratio::ONE) / Ratio::whole(2), (sides.pow(2) - Ratio::ONE) / Ratio::whole(12)]
             }
             Terms::Table(table) => {
-                let (values, bottom) = Ratio::share_denominator(table.outcomes());
+                let (values, denominator) = Ratio::share_denominator(table.outcomes());
                 let (mut first, mut second) = (Weight::ZERO, Weight::ZERO);
                 for (value, (_, weight)) in values.iter().zip(&table.rows) {
                     first.add_product(value, weight);
                     second.add_product(&(value * value), weight);
                 }
-                let mean = Ratio::new(&first, &(&table.total * &bottom));
-                [mean.clone(), Ratio::new(&second, &(&table.total * &bottom * &bottom)) - mean.pow(2)]
+                let mean = Ratio::new(&first, &(&table.total * &denominator));
+                [mean.clone(), Ratio::new(&second, &(&table.total * &denominator * &denominator)) - mean.pow(2)]
             }
             Terms::Negated(terms) => {
                 let [mean, variance] = terms.moments();

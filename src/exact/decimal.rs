@@ -62,9 +62,9 @@ impl Fraction {
 
     /// The whole number nearest to this one times ten to the `places`.
     fn round_at(&self, places: i64) -> BigInt {
-        let top = self.numerator() * ten_to(places.max(0).unsigned_abs());
-        let bottom = self.denominator() * ten_to(places.min(0).unsigned_abs());
-        (top * 2u32 + &bottom).div_floor(&(bottom * 2u32))
+        let numerator = self.numerator() * ten_to(places.max(0).unsigned_abs());
+        let denominator = self.denominator() * ten_to(places.min(0).unsigned_abs());
+        (numerator * 2u32 + &denominator).div_floor(&(denominator * 2u32))
     }
 }
 
@@ -200,8 +200,8 @@ mod tests {
     fn halves_go_up() {
         let cases =
             [(1, 128, 6, "0.007813"), (5, 2, 0, "3"), (-5, 2, 0, "-2"), (-1, 1000, 2, "0.00"), (-7, 4, 1, "-1.7")];
-        for (top, bottom, places, text) in cases {
-            assert_eq!(Fraction::new(top, bottom).decimal(places), text);
+        for (numerator, denominator, places, text) in cases {
+            assert_eq!(Fraction::new(numerator, denominator).decimal(places), text);
         }
         assert_eq!(Fraction::new(25, 4).sqrt_decimal(0).unwrap(), "3");
         assert_eq!(Fraction::new(624, 100).sqrt_decimal(0).unwrap(), "2");
@@ -212,8 +212,8 @@ mod tests {
     fn significant_digits_carry() {
         let cases =
             [(9996, 10000, "1"), (9994, 10000, "0.999"), (12345, 1, "12300"), (-1, 8000, "-0.000125"), (25, 2, "12.5")];
-        for (top, bottom, text) in cases {
-            assert_eq!(Fraction::new(top, bottom).significant(3), text);
+        for (numerator, denominator, text) in cases {
+            assert_eq!(Fraction::new(numerator, denominator).significant(3), text);
         }
         for power in 21..400 {
             assert_eq!(Fraction::new(7, ten_to(power)).significant(5), format!("7e-{power}"));

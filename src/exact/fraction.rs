@@ -91,10 +91,12 @@ impl FromStr for Fraction {
     fn from_str(text: &str) -> Result<Fraction> {
         let text = text.trim();
         let (body, scale) = text.strip_suffix('%').map_or((text, 1), |body| (body, 100));
-        let (top, bottom) = body.split_once('/').unwrap_or((body, "1"));
-        match (parse_decimal(top.trim()), parse_decimal(bottom.trim())) {
-            (Some(_), Some(bottom)) if bottom.is_zero() => Err(Error::bad_input(format!("`{text}` divides by zero"))),
-            (Some(top), Some(bottom)) => Ok(top / (bottom * Fraction::from(scale))),
+        let (numerator, denominator) = body.split_once('/').unwrap_or((body, "1"));
+        match (parse_decimal(numerator.trim()), parse_decimal(denominator.trim())) {
+            (Some(_), Some(denominator)) if denominator.is_zero() => {
+                Err(Error::bad_input(format!("`{text}` divides by zero")))
+            }
+            (Some(numerator), Some(denominator)) => Ok(numerator / (denominator * Fraction::from(scale))),
             _ => Err(Error::bad_input(format!("`{text}` is not a number")).with_help(if text.contains(',') {
                 "a comma could mark decimals or separate two numbers: write 0.4 for four tenths"
             } else {

@@ -60,7 +60,7 @@ impl Ratio {
 
     /// Its rising coefficients, if it is a polynomial in this letter.
     pub fn in_powers_of(&self, letter: Letter) -> Option<Vec<Ratio>> {
-        let over = |top: Weight| Ratio::new(&top, self.denominator());
+        let over = |numerator: Weight| Ratio::new(&numerator, self.denominator());
         (!self.denominator().mentions(letter))
             .then(|| self.numerator().in_powers_of(letter).into_iter().map(over).collect())
     }
@@ -68,9 +68,9 @@ impl Ratio {
     /// As a sum of different products of these letters and their inverses, each with a coefficient that has none of them.
     /// `None` if a sum of them stands below the line.
     pub fn by_monomials(&self, letters: &[Letter]) -> Option<Vec<(Ratio, Ratio)>> {
-        let [(below, bottom)] = &Vec::from_iter(self.denominator().by_powers_of(letters))[..] else { return None };
-        let term = |(powers, top): (Vec<usize>, Weight)| {
-            (Ratio::monomial(letters, &powers) / Ratio::monomial(letters, below), Ratio::new(&top, bottom))
+        let [(below, denominator)] = &Vec::from_iter(self.denominator().by_powers_of(letters))[..] else { return None };
+        let term = |(powers, numerator): (Vec<usize>, Weight)| {
+            (Ratio::monomial(letters, &powers) / Ratio::monomial(letters, below), Ratio::new(&numerator, denominator))
         };
         Some(self.numerator().by_powers_of(letters).into_iter().map(term).collect())
     }
@@ -94,8 +94,8 @@ impl Ratio {
             let x = values.iter().find(|value| value.0 == last).map_or(Ratio::letter(last), |value| value.1.clone());
             weight.coefficients(last).iter().rev().fold(Ratio::ZERO, |sum, c| sum * &x + put(c, values))
         }
-        let bottom = put(self.denominator(), values);
-        (!bottom.is_zero()).then(|| put(self.numerator(), values) / bottom)
+        let denominator = put(self.denominator(), values);
+        (!denominator.is_zero()).then(|| put(self.numerator(), values) / denominator)
     }
 
     /// With `value` in place of `letter`. `None` if that divides by zero.

@@ -136,33 +136,33 @@ impl<T: Hash + Eq> Odds<T> {
         if self.rows.len() == 1 {
             return step(self.rows.remove(0).0);
         }
-        let (mut mixture, lease) = (Mixture { rows: Map::default(), bottom: Weight::ONE }, context.lease());
+        let (mut mixture, lease) = (Mixture { rows: Map::default(), denominator: Weight::ONE }, context.lease());
         for (outcome, weight) in self.rows {
             mixture.add(&weight, step(outcome)?);
             lease.cover(mixture.rows.len(), &mixture.rows.last())?;
         }
         let mut rows = Vec::from_iter(mixture.rows);
         rows.retain(|row| !row.1.is_zero());
-        Ok(Odds { rows: rows.into(), total: self.total * mixture.bottom }.simplified())
+        Ok(Odds { rows: rows.into(), total: self.total * mixture.denominator }.simplified())
     }
 }
 
 /// A weighted sum of distributions, whose rows all stand over `bottom`.
 struct Mixture<T> {
     rows: Map<T, Weight>,
-    bottom: Weight,
+    denominator: Weight,
 }
 
 impl<T: Hash + Eq> Mixture<T> {
     fn add(&mut self, weight: &Weight, odds: Odds<T>) {
         // After a split on a reply, the next step's total is often just this outcome's weight.
         let share = Ratio::new(weight, &odds.total);
-        let scale = Ratio::new(share.denominator(), &self.bottom);
+        let scale = Ratio::new(share.denominator(), &self.denominator);
         if !scale.numerator().is_one() {
             for weight in self.rows.values_mut() {
                 *weight = &*weight * scale.numerator();
             }
-            self.bottom = &self.bottom * scale.numerator();
+            self.denominator = &self.denominator * scale.numerator();
         }
         let weight = share.numerator() * scale.denominator();
         for (outcome, share) in odds.rows {

@@ -61,17 +61,17 @@ impl Polynomial {
             shared * coefficient.denominator() / BigInt::from(common)
         });
         // Horner's rule in whole numbers, so that there is one reduction in all.
-        let mut top = BigInt::ZERO;
-        let mut bottom = BigInt::one();
+        let mut numerator = BigInt::ZERO;
+        let mut denominator = BigInt::one();
         let mut above = self.terms.last().map_or(0, |term| term.1);
         for (coefficient, exponent) in self.terms.iter().rev() {
             let gap = above.abs_diff(*exponent);
-            bottom *= power(x.denominator(), gap);
-            top = top * power(x.numerator(), gap)
-                + coefficient.numerator() * (&shared / coefficient.denominator()) * &bottom;
+            denominator *= power(x.denominator(), gap);
+            numerator = numerator * power(x.numerator(), gap)
+                + coefficient.numerator() * (&shared / coefficient.denominator()) * &denominator;
             above = *exponent;
         }
-        let rest = Fraction::over(&top, &Denominator::new((bottom * shared).into_parts().1));
+        let rest = Fraction::over(&numerator, &Denominator::new((denominator * shared).into_parts().1));
         let lowest =
             Fraction::reduced(power(x.numerator(), above.unsigned_abs()), power(x.denominator(), above.unsigned_abs()));
         match above {
@@ -83,8 +83,12 @@ impl Polynomial {
 
     /// The polynomial in LaTeX's math mode.
     pub fn latex(&self) -> String {
-        self.write(|top, bottom, power| {
-            let number = if bottom.is_one() { top.to_string() } else { format!("\\frac{{{top}}}{{{bottom}}}") };
+        self.write(|numerator, denominator, power| {
+            let number = if denominator.is_one() {
+                numerator.to_string()
+            } else {
+                format!("\\frac{{{numerator}}}{{{denominator}}}")
+            };
             let letter = if power == 1 { self.letter.clone() } else { format!("{}^{{{power}}}", self.letter) };
             match power {
                 0 => number,
@@ -112,18 +116,18 @@ impl Polynomial {
 
 impl fmt::Display for Polynomial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.write(|top, bottom, power| {
+        f.write_str(&self.write(|numerator, denominator, power| {
             let letter = match power {
                 1 => self.letter.clone(),
                 0.. => format!("{}^{power}", self.letter),
                 _ => format!("{}^({power})", self.letter),
             };
             let above = match power {
-                0 => top.to_string(),
-                _ if top.is_one() => letter,
-                _ => format!("{top}*{letter}"),
+                0 => numerator.to_string(),
+                _ if numerator.is_one() => letter,
+                _ => format!("{numerator}*{letter}"),
             };
-            if bottom.is_one() { above } else { format!("{above}/{bottom}") }
+            if denominator.is_one() { above } else { format!("{above}/{denominator}") }
         }))
     }
 }

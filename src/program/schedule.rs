@@ -14,7 +14,7 @@ use crate::solve::problem::{Point, Problem, Symbols, interpreter, move_to};
 use crate::solve::solution::Outcome;
 use crate::solve::solution::convert::face;
 use crate::support::context::{Context, Crew, Job};
-use crate::support::error::{Error, ErrorKind, Result};
+use crate::support::error::{Error, Result};
 use crate::syntax::tree::{Entry, Expr, Query, VariableId, VariableKind, no_member};
 
 /// The room that the least of answers takes.
@@ -209,7 +209,7 @@ impl<'a> Schedule<'a> {
                 match context.check().and_then(|()| self.answer(claim.job, &points, interpreter)) {
                     _ if interpreter.has_new_letters() => return,
                     Ok(answer) => claim.result = Some(answer),
-                    Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => return,
+                    Err(error) if error.is_over_budget() => return,
                     Err(_) => interpreters = Interpreters::default(),
                 }
             }

@@ -20,14 +20,14 @@ const READINGS: &[&str] = &["sum(#)", "max(#)", "min(#)", "count(#, >= 5)", "dis
 const POOLS: &[&str] = &["5d6", "8d10", "20d6", "4d6!!", "draw(5, {1..13: 4})"];
 
 /// All its numbers are whole.
-enum Part {
+enum Phrase {
     Written(&'static str),
     /// A reading of a pool.
     Read(&'static str, &'static str),
     /// Its operands may change places.
-    Both(Box<Part>, &'static str, Box<Part>),
-    Less(Box<Part>, Box<Part>),
-    Exceeds(Box<Part>, Box<Part>),
+    Both(Box<Phrase>, &'static str, Box<Phrase>),
+    Less(Box<Phrase>, Box<Phrase>),
+    Exceeds(Box<Phrase>, Box<Phrase>),
 }
 
 struct Dice(Xoshiro256PlusPlus);
@@ -41,25 +41,27 @@ impl Dice {
         choices[self.below(choices.len())]
     }
 
-    fn number(&mut self, depth: usize) -> Box<Part> {
+    fn number(&mut self, depth: usize) -> Box<Phrase> {
         Box::new(match self.below(if depth == 0 { 3 } else { 9 }) {
-            0 | 1 => Part::Written(self.pick(ROLLS)),
-            2 => Part::Read(self.pick(READINGS), self.pick(POOLS)),
-            3 => Part::Less(self.number(depth - 1), self.number(depth - 1)),
-            _ => Part::Both(self.number(depth - 1), self.pick(&["+", "+", "*", "max", "min"]), self.number(depth - 1)),
+            0 | 1 => Phrase::Written(self.pick(ROLLS)),
+            2 => Phrase::Read(self.pick(READINGS), self.pick(POOLS)),
+            3 => Phrase::Less(self.number(depth - 1), self.number(depth - 1)),
+            _ => {
+                Phrase::Both(self.number(depth - 1), self.pick(&["+", "+", "*", "max", "min"]), self.number(depth - 1))
+            }
         })
     }
 
-    fn condition(&mut self) -> Box<Part> {
+    fn condition(&mut self) -> Box<Phrase> {
         let bound =
-            if self.below(2) == 0 { Part::Written(self.pick(&["8", "15", "40"])).into() } else { self.number(0) };
-        Box::new(Part::Exceeds(self.number(2), bound))
+            if self.below(2) == 0 { Phrase::Written(self.pick(&["8", "15", "40"])).into() } else { self.number(0) };
+        Box::new(Phrase::Exceeds(self.number(2), bound))
     }
 
-    fn question(&mut self) -> (&'static str, Box<Part>) {
+    fn question(&mut self) -> (&'static str, Box<Phrase>) {
         match self.below(6) {
             0 | 1 => ("", self.condition()),
-            2 => ("", Part::Both(self.condition(), self.pick(&["and", "or"]), self.condition()).into()),
+            2 => ("", Phrase::Both(self.condition(), self.pick(&["and", "or"]), self.condition()).into()),
             _ => (self.pick(&["", "mean", "mean", "var"]), self.number(2)),
         }
     }
@@ -71,12 +73,12 @@ struct Speller {
 }
 
 impl Speller {
-    fn spell(&mut self, part: &Part) -> String {
+    fn spell(&mut self, part: &Phrase) -> String {
         let (swaps, adds_one) = (self.dice.below(2) == 0, self.dice.below(2) == 0);
         let text = match part {
-            Part::Written(text) => text.to_string(),
-            Part::Read(reading, pool) => reading.replace('#', &self.named(pool.to_string())),
-            Part::Both(a, operator, b) => {
+            Phrase::Written(text) => text.to_string(),
+            Phrase::Read(reading, pool) => reading.replace('#', &self.named(pool.to_string())),
+            Phrase::Both(a, operator, b) => {
                 let [a, b] = if swaps { [b, a] } else { [a, b] }.map(|part| self.spell(part));
                 if operator.starts_with('m') {
                     format!("{operator}({a}, {b})")
@@ -84,9 +86,9 @@ impl Speller {
                     format!("({a} {operator} {b})")
                 }
             }
-            Part::Less(a, b) if swaps => format!("(-{} + {})", self.spell(b), self.spell(a)),
-            Part::Less(a, b) => format!("({} - {})", self.spell(a), self.spell(b)),
-            Part::Exceeds(a, b) => match (self.spell(a), self.spell(b), swaps, adds_one) {
+            Phrase::Less(a, b) if swaps => format!("(-{} + {})", self.spell(b), self.spell(a)),
+            Phrase::Less(a, b) => format!("({} - {})", self.spell(a), self.spell(b)),
+            Phrase::Exceeds(a, b) => match (self.spell(a), self.spell(b), swaps, adds_one) {
                 (a, b, false, false) => format!("({a} > {b})"),
                 (a, b, false, true) => format!("({a} >= {b} + 1)"),
                 (a, b, true, false) => format!("({b} < {a})"),

@@ -15,7 +15,7 @@ use crate::{Advice, Error, ErrorKind, Estimate, Outcome, Remedy, Result, Simulat
 /// use std::sync::{Arc, mpsc};
 /// let request = Request::new(Subject::Program(Program::parse("d6 > 4; d6 > k for k in 1..9")?));
 /// let (draft, (send, stopped)) = (Arc::new(Draft::new()), mpsc::channel());
-/// // A front would do this from its timer. Here it happens as the second query starts.
+/// // An interface would do this from its timer. Here it happens as the second query starts.
 /// let timer = Arc::clone(&draft);
 /// let context = Context::new().on_progress(move |_| _ = send.send(timer.stop(Stop::Interrupted)));
 /// assert!(request.answer_in(&draft, &context).is_err());
@@ -31,7 +31,7 @@ pub struct Draft {
     pub(super) announce: Box<dyn Fn(&Advice) + Send + Sync>,
 }
 
-/// Why a front ends the work early.
+/// Why an interface ends the work early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
@@ -45,7 +45,7 @@ pub enum Stop {
 pub(super) struct Findings {
     /// Its questions are still without their cells.
     pub report: Report,
-    pub parts: Vec<Part>,
+    pub parts: Vec<Section>,
     pub wishes: Wishes,
     /// Whether bounds may get past a limit on time or memory.
     pub bounds_may_help: bool,
@@ -53,7 +53,7 @@ pub(super) struct Findings {
 
 /// What is finished or refused on its own: a query, a die, or one size of a grid.
 #[derive(Default)]
-pub(super) struct Part {
+pub(super) struct Section {
     /// The index of the question that its cells go to.
     pub question: usize,
     pub name: String,
@@ -218,7 +218,7 @@ impl Gap {
     }
 }
 
-impl Part {
+impl Section {
     /// Whether some number lies outside the interval of its estimate.
     pub fn has_miss(&self) -> bool {
         let samples = self.samples.iter().flatten().flatten();

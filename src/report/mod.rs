@@ -1,4 +1,4 @@
-//! The one way in for every front. A [`Request`] gives a [`Report`], which is written in any [`Format`], or drawn.
+//! The one way in for every interface. A [`Request`] gives a [`Report`], which is written in any [`Format`], or drawn.
 //!
 //! ```
 //! use oddsmith::report::{Format, Options, Request, Subject};
@@ -11,7 +11,7 @@
 //! # Ok::<(), oddsmith::Error>(())
 //! ```
 //!
-//! Nothing here reads a file, a clock or a terminal. A front that keeps the time stops the work through a [`Draft`].
+//! Nothing here reads a file, a clock or a terminal. An interface that keeps the time stops the work through a [`Draft`].
 
 mod answer;
 mod draft;

@@ -1,9 +1,9 @@
-//! What a front asks for, as plain data.
+//! What an interface asks for, as plain data.
 
 use std::time::Duration;
 
 use super::View;
-use crate::{Contest, Evens, Fraction, Network, Office, Percolation, Program, Trials};
+use crate::{Contest, Error, Evens, Fraction, Network, Office, Percolation, Program, Result, Trials};
 
 /// A program or a puzzle, with what is wished of its answer.
 #[derive(Clone, Debug)]
@@ -72,6 +72,21 @@ pub enum Measure {
     Threshold,
 }
 
+impl Measure {
+    /// The measure of this name, at these values of p if it takes any.
+    pub fn named(name: &str, ps: Vec<Fraction>) -> Result<Measure> {
+        Ok(match name {
+            "chance" => Measure::Chances(ps),
+            "polynomial" => Measure::Polynomial,
+            "importance" => Measure::Importance(ps),
+            "counts" => Measure::Counts,
+            "total" => Measure::Total,
+            "threshold" => Measure::Threshold,
+            _ => return Err(Error::bad_input(format!("there is no measure {name:?}"))),
+        })
+    }
+}
+
 /// What is wished of an answer. A wish that has no bearing on the subject is passed over.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -96,7 +111,7 @@ pub struct Wishes {
     pub digits: Option<u32>,
     /// A grid's chances also at enough points for a smooth plot.
     pub curves: bool,
-    /// When the front will [stop](super::Draft::stop) the work. Estimates are then made first, and work that is
+    /// When the interface will [stop](super::Draft::stop) the work. Estimates are then made first, and work that is
     /// forecast to take far longer is refused.
     pub time_limit: Option<Duration>,
     /// A grid's exact answer even where that takes long and there is an estimate.

@@ -5,7 +5,6 @@ mod formulas;
 mod games;
 pub mod plan;
 pub mod problem;
-mod recurrences;
 mod recursion;
 pub mod solution;
 pub mod walk;

@@ -4,10 +4,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::bounds::{Wanted, enclose};
-use super::formulas::{Guess, Query, guess};
+use super::formulas::{Exceptions, Guess, Query, guess};
 use super::plan::Wishes;
-use super::recurrences::{Exceptions, fresh_calls};
-use super::recursion::Caller;
+use super::recursion::{Caller, Calls};
 use super::solution::Solution;
 use super::solution::convert::solution;
 use crate::dice::Face;
@@ -57,7 +56,7 @@ struct Solved {
 }
 
 pub fn interpreter<'a>(core: &'a Core, symbols: &Symbols, context: &'a Context) -> Interpreter<'a> {
-    Interpreter::new(core, symbols, context, fresh_calls(context))
+    Interpreter::new(core, symbols, context, Calls::new(context))
 }
 
 pub fn move_to(point: &Point, interpreter: &Interpreter) {
@@ -78,7 +77,7 @@ impl Problem<'_> {
     /// `None` if there are no bounds.
     pub(super) fn between_bounds(&self, outright: bool) -> Result<Option<Found>> {
         let Interpreter { core, context, .. } = self.interpreter;
-        let calls = fresh_calls(context);
+        let calls = Calls::new(context);
         let interpreter = &Interpreter::new(core, self.symbols, context, calls.clone());
         move_to(self.point, interpreter);
         match enclose(

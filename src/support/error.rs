@@ -69,8 +69,8 @@ pub(crate) enum Cause {
     Circular,
     /// A symbol stands where this method needs a number.
     Symbol,
-    /// The same, where a recipe calls itself with its counter as it is or one less.
-    StepsDown,
+    /// A tuple stands where this method needs a number.
+    Tuple,
     Memory,
 }
 
@@ -177,7 +177,12 @@ impl Error {
 
     /// Whether it is a symbol that is in the way.
     pub(crate) fn wants_numbers(&self) -> bool {
-        matches!(self.cause(), Some(Cause::Symbol | Cause::StepsDown))
+        self.cause() == Some(Cause::Symbol)
+    }
+
+    /// Whether room or time has run out, which says nothing about the question.
+    pub(crate) fn is_over_budget(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Limit | ErrorKind::Cancelled)
     }
 
     /// Whether a sound question was refused, and not for want of room or time.
@@ -205,7 +210,7 @@ impl Error {
         self.advice().map(Advice::text)
     }
 
-    /// The same, for a front to word in its own terms.
+    /// The same, for an interface to word in its own terms.
     pub fn advice(&self) -> Option<&Advice> {
         self.0.help.as_ref()
     }

@@ -1,4 +1,5 @@
-//! Ways out: a change to the user's own text, or one of a front's controls, which only that front can name.
+//! Hints: a change to the user's own text, or a setting such as "raise the memory limit". Each interface words a
+//! setting with its own flags or buttons.
 
 use std::fmt;
 use std::ops::Range;
@@ -104,7 +105,7 @@ impl fmt::Display for Remedy {
     }
 }
 
-/// What to try, in a sentence that may name some of a front's controls.
+/// What to try, in a sentence that may name some of an interface's controls.
 ///
 /// ```
 /// use oddsmith::{Context, Program};
@@ -157,7 +158,7 @@ impl Advice {
         self.remedies.first().map(|(remedy, _)| remedy)
     }
 
-    /// The sentence in a front's terms. `control` names what the front has for a remedy.
+    /// The sentence in an interface's terms. `control` names what the interface has for a remedy.
     pub fn worded(&self, control: &dyn Fn(&Remedy) -> String) -> String {
         let mut text = self.text.clone();
         for (remedy, place) in self.remedies.iter().rev() {

@@ -177,10 +177,12 @@ impl Alphabet {
 
     /// Whether it holds a sum, a product or a recurrence that is written as one.
     pub fn is_explicit(&self, ratio: &Ratio) -> bool {
-        let within = |meaning: &Meaning| {
-            matches!(meaning, Meaning::Sum(_) | Meaning::Product(_) | Meaning::Sequence(_))
-                || meaning.parts().iter().any(|it| self.is_explicit(it))
-        };
+        self.holds_any(ratio, &|it| matches!(it, Meaning::Sum(_) | Meaning::Product(_) | Meaning::Sequence(_)))
+    }
+
+    /// Whether any of its letters passes the test, or any letter inside those.
+    pub fn holds_any(&self, ratio: &Ratio, test: &dyn Fn(&Meaning) -> bool) -> bool {
+        let within = |meaning: &Meaning| test(meaning) || meaning.parts().iter().any(|it| self.holds_any(it, test));
         ratio.letters().into_iter().any(|letter| within(&self.meanings[letter]))
     }
 }

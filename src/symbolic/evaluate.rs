@@ -29,8 +29,8 @@ impl Alphabet {
                 *part = part.substitute(letter, &value).ok_or_else(divides_by_zero)?;
             }
         }
-        let [top, bottom] = parts;
-        if bottom.is_zero() { Err(divides_by_zero()) } else { Ok(top / bottom) }
+        let [numerator, denominator] = parts;
+        if denominator.is_zero() { Err(divides_by_zero()) } else { Ok(numerator / denominator) }
     }
 
     /// As [`evaluate`](Alphabet::evaluate), but `None` where the formula has no value.

@@ -125,9 +125,11 @@ impl Alphabet {
         let Values { start, values } = known.after(skipped);
         let formula = if rule.iter().all(Ratio::is_number) {
             let (z, x) = (self.fresh(), Ratio::letter(self.meanings.len() - 1));
-            let bottom = (Ratio::ONE + &rule[0] - Ratio::polynomial(rule, &x)) * (Ratio::ONE - &x);
-            let top = (Ratio::polynomial(&values[..=order], &x) * &bottom).in_powers_of(z).expect("it is a polynomial");
-            let function = Ratio::polynomial(&top[..top.len().min(order + 1)], &x) / bottom * x.pow(start);
+            let denominator = (Ratio::ONE + &rule[0] - Ratio::polynomial(rule, &x)) * (Ratio::ONE - &x);
+            let numerator =
+                (Ratio::polynomial(&values[..=order], &x) * &denominator).in_powers_of(z).expect("it is a polynomial");
+            let function =
+                Ratio::polynomial(&numerator[..numerator.len().min(order + 1)], &x) / denominator * x.pow(start);
             self.series(&function, z, n, context)?.map(|series| series.formula)
         } else if let [addend, factor] = rule {
             let k = self.counter("k");

@@ -27,7 +27,7 @@ pub(crate) use piecewise::Condition;
 pub(crate) use print::Style;
 pub(crate) use proviso::Proviso;
 pub use range::Bounds;
-pub(crate) use recurrence::{Equation, Recurrence};
+pub(crate) use recurrence::Recurrence;
 pub(crate) use roots::Root;
 pub use step::Step;
 pub(crate) use substitute::FEW_TERMS;

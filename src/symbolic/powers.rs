@@ -76,11 +76,11 @@ impl Alphabet {
         let mut ratio = ratio.clone();
         for (sign, ..) in self.powers_in(&ratio).into_iter().filter(|power| power.1 == Ratio::whole(-1)) {
             let turns = usize::from(ratio.denominator().in_powers_of(sign)[0].is_zero());
-            let [top, bottom] = [ratio.numerator(), ratio.denominator()].map(|part| {
+            let [numerator, denominator] = [ratio.numerator(), ratio.denominator()].map(|part| {
                 let terms = part.in_powers_of(sign).into_iter().zip(turns as u64..);
                 terms.fold(Weight::ZERO, |sum, (term, power)| sum + term * Weight::letter(sign).pow(power % 2))
             });
-            ratio = if bottom.is_zero() { ratio } else { Ratio::new(&top, &bottom) };
+            ratio = if denominator.is_zero() { ratio } else { Ratio::new(&numerator, &denominator) };
         }
         ratio
     }

@@ -35,7 +35,9 @@ impl Alphabet {
                     *factorials.entry(high).or_default() += times;
                     *factorials.entry(low - Ratio::ONE).or_default() -= times;
                 };
-                match self.distances(&factor, terms, natural) {
+                // 365 × 364 × ... is shorter as a binomial coefficient, which also holds where it has come to 0.
+                let falls_far = times > 0 && root(&factor, *k).and_then(|root| (root - first).as_i64()) > Some(NEAR);
+                match self.distances(&factor, terms, natural).filter(|_| !falls_far) {
                     Some((scale, low, high)) if self.is_count(&low) => {
                         base = base * scale.pow(times);
                         range(low, high, times);
@@ -112,7 +114,7 @@ impl Alphabet {
     }
 
     /// Whether it is whole for all values of its symbols.
-    pub(super) fn is_count(&self, ratio: &Ratio) -> bool {
+    pub fn is_count(&self, ratio: &Ratio) -> bool {
         let is_whole = |letter: Letter| matches!(self.meanings[letter], Meaning::Symbol { whole: true, .. });
         ratio.denominator().is_one()
             && (0..self.meanings.len()).all(|letter| is_whole(letter) || !ratio.mentions(letter))

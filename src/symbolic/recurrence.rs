@@ -5,20 +5,8 @@ use std::convert::Infallible;
 use super::alphabet::{Alphabet, Meaning, Terms};
 use super::factor::{factors, root};
 use super::products::Natural;
-use super::{Proviso, Step, Style};
+use super::{Step, Style};
 use crate::exact::{Letter, Ratio, solve_rows};
-
-/// g(k) as some expression in g(k) and g(k - 1), for k above `base`, where g is `initial`.
-pub struct Equation {
-    /// What g is, in words.
-    pub what: String,
-    pub counter: Letter,
-    /// The letters for g(k) and g(k - 1).
-    pub unknowns: [Ratio; 2],
-    pub value: Ratio,
-    pub base: Ratio,
-    pub initial: Ratio,
-}
 
 /// g(k) = `factor` g(k - 1) + `addend`.
 pub struct Recurrence {
@@ -30,62 +18,6 @@ pub struct Recurrence {
 }
 
 impl Alphabet {
-    /// Two new letters.
-    pub fn unknowns(&mut self) -> [Ratio; 2] {
-        [(); 2].map(|()| Ratio::letter(self.fresh()))
-    }
-
-    /// The equation with its self-loop removed. `None` unless it is linear in its own unknowns, and has no others.
-    pub fn recurrence(
-        &self,
-        equation: &Equation,
-        steps: &mut Vec<Step>,
-        provisos: &mut Vec<Proviso>,
-    ) -> Option<Recurrence> {
-        let Equation { counter, unknowns: [here, before], value, base, initial, .. } = equation;
-        let at = |a: i64, b: i64| {
-            value.substitute(here.last_letter()?, &Ratio::whole(a))?.substitute(before.last_letter()?, &Ratio::whole(b))
-        };
-        let rest = at(0, 0)?;
-        let (stays, moves) = (at(1, 0)? - &rest, at(0, 1)? - &rest);
-        let leaves = Ratio::ONE - &stays;
-        let unknowns = (0..self.meanings.len()).filter(|&letter| matches!(self.meanings[letter], Meaning::Unknown(_)));
-        let has_unknown = |part: &Ratio| unknowns.clone().any(|letter| self.depends_on(part, letter));
-        let is_linear = &stays * here + &moves * before + &rest == *value;
-        if !is_linear || leaves.is_zero() || [&stays, &moves, &rest].into_iter().any(has_unknown) {
-            return None;
-        }
-        let k = Ratio::letter(*counter);
-        let line = |terms: [&Ratio; 3], style| {
-            let names = [self.g(&(&k - Ratio::ONE), style), self.g(&k, style), String::new()];
-            let terms: Vec<_> = terms.into_iter().cloned().zip(names).collect();
-            format!("{} = {}", self.g(&k, style), self.print_combination(&terms, style))
-        };
-        let (factor, addend) = (&moves / &leaves, &rest / &leaves);
-        let meaning = format!("Let {} be {}. The recipe says:", self.g(&k, Style::Ascii), equation.what);
-        steps.push(Step::show(meaning, |style| line([&moves, &stays, &rest], style)));
-        steps.push(Step::show("", |style| format!("{} = {}", self.g(base, style), self.print(initial, style))));
-        if !stays.is_zero() {
-            steps.push(Step::show("Remove the self-loop:", |style| line([&factor, &Ratio::ZERO, &addend], style)));
-            provisos.push(Proviso::weight(leaves, true));
-        }
-        Some(Recurrence { counter: *counter, factor, addend, base: base.clone(), initial: initial.clone() })
-    }
-
-    /// `equation` without the unknowns of `other`, which is solved for them.
-    pub fn given(&mut self, equation: Equation, other: &Equation) -> Option<Equation> {
-        let solved = self.recurrence(other, &mut Vec::new(), &mut Vec::new())?;
-        let [here, before] = [other.unknowns[0].last_letter()?, other.unknowns[1].last_letter()?];
-        let value = equation.value.substitute(here, &(&solved.factor * Ratio::letter(before) + &solved.addend))?;
-        if !value.mentions(before) {
-            return Some(Equation { value, ..equation });
-        }
-        let counter = self.counter("j");
-        let earlier = self.solve(&solved, &(Ratio::letter(counter) - Ratio::ONE), &|_| false, &mut Vec::new());
-        let value = self.substitute(&value, equation.counter, &Ratio::letter(counter))?.substitute(before, &earlier)?;
-        Some(Equation { counter, value, ..equation })
-    }
-
     /// g at `target`.
     pub fn solve(&mut self, recurrence: &Recurrence, target: &Ratio, natural: Natural, steps: &mut Vec<Step>) -> Ratio {
         let Recurrence { counter: k, factor, addend, base, initial } = recurrence;

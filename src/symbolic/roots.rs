@@ -56,11 +56,11 @@ impl Alphabet {
 
     /// The sums of powers and the like that it divides by. Only with numbers for its counts do their roots show.
     pub fn hidden_divisors(&self, ratio: &Ratio) -> Vec<Ratio> {
-        let bottom = Ratio::from(ratio.denominator().clone());
+        let denominator = Ratio::from(ratio.denominator().clone());
         let is_hidden = ratio.denominator().terms().len() > 1
-            && bottom.letters().into_iter().any(|letter| self.name(letter).is_none());
+            && denominator.letters().into_iter().any(|letter| self.name(letter).is_none());
         let parts = ratio.letters().into_iter().flat_map(|letter| self.meanings[letter].parts());
-        parts.flat_map(|part| self.hidden_divisors(part)).chain(is_hidden.then_some(bottom)).collect()
+        parts.flat_map(|part| self.hidden_divisors(part)).chain(is_hidden.then_some(denominator)).collect()
     }
 
     /// The whole numbers at which some choice or the range has a bound.

@@ -21,20 +21,21 @@ pub struct Series {
 impl Alphabet {
     /// `None` unless it is a rational function of `z`, and of modest degree.
     pub fn series(&mut self, function: &Ratio, z: Letter, index: Letter, context: &Context) -> Result<Option<Series>> {
-        let [top, mut bottom] = [function.numerator(), function.denominator()].map(|part| part.in_powers_of(z));
-        let pole = bottom.iter().take_while(|coefficient| coefficient.is_zero()).count();
-        bottom.drain(..pole);
-        let degree = bottom.len() - 1;
+        let [numerator, mut denominator] =
+            [function.numerator(), function.denominator()].map(|part| part.in_powers_of(z));
+        let pole = denominator.iter().take_while(|coefficient| coefficient.is_zero()).count();
+        denominator.drain(..pole);
+        let degree = denominator.len() - 1;
         let is_simple = !self.has_atoms_in(function, z) && degree <= MOST_TERMS;
-        let Some(basis) = is_simple.then(|| self.solutions(&bottom, index)).flatten() else { return Ok(None) };
+        let Some(basis) = is_simple.then(|| self.solutions(&denominator, index)).flatten() else { return Ok(None) };
 
-        let start = top.len().saturating_sub(degree).max(pole);
+        let start = numerator.len().saturating_sub(degree).max(pole);
         let mut terms: Vec<Ratio> = Vec::new();
         for place in 0..start + degree {
             context.check()?;
-            let earlier = terms.iter().rev().zip(&bottom[1..]).map(|(term, by)| term * Ratio::from(by.clone()));
-            let own = top.get(place).cloned().map_or(Ratio::ZERO, Ratio::from);
-            terms.push((own - earlier.sum::<Ratio>()) / Ratio::from(bottom[0].clone()));
+            let earlier = terms.iter().rev().zip(&denominator[1..]).map(|(term, by)| term * Ratio::from(by.clone()));
+            let own = numerator.get(place).cloned().map_or(Ratio::ZERO, Ratio::from);
+            terms.push((own - earlier.sum::<Ratio>()) / Ratio::from(denominator[0].clone()));
         }
         let mut rows = Vec::new();
         for (place, term) in terms.iter().enumerate().skip(start) {
@@ -48,11 +49,11 @@ impl Alphabet {
     }
 
     /// A basis for the sequences whose generating functions have this below the line.
-    fn solutions(&mut self, bottom: &[Weight], index: Letter) -> Option<Vec<Ratio>> {
+    fn solutions(&mut self, denominator: &[Weight], index: Letter) -> Option<Vec<Ratio>> {
         let (x, k) = (self.fresh(), Ratio::letter(index));
         let polynomial =
             |rising: Vec<Weight>| rising.iter().rev().fold(Weight::ZERO, |sum, it| sum * Weight::letter(x) + it);
-        let (mut rest, mut basis) = (polynomial(bottom.iter().rev().cloned().collect()), Vec::new());
+        let (mut rest, mut basis) = (polynomial(denominator.iter().rev().cloned().collect()), Vec::new());
         // Each round takes every root once.
         for round in 0.. {
             if !rest.mentions(x) {
@@ -78,7 +79,7 @@ impl Alphabet {
 
     /// The sum of `formula` z^index from index 0 on. `None` unless the formula is a sum of polynomials times powers.
     pub fn generating_function(&mut self, formula: &Ratio, index: Letter, z: Letter) -> Option<Ratio> {
-        let (x, mut bottom) = (Ratio::letter(z), Weight::ONE);
+        let (x, mut denominator) = (Ratio::letter(z), Weight::ONE);
         for (monomial, coefficient) in formula.by_monomials(&self.atoms_in(formula, index))? {
             let own = match monomial.last_letter().map(|letter| (letter, &self.meanings[letter])) {
                 Some((letter, Meaning::RootSum(sum))) if monomial == Ratio::letter(letter) => {
@@ -91,13 +92,13 @@ impl Alphabet {
                 }
                 _ => Ratio::ONE - self.growth(&monomial, index)? * &x,
             };
-            bottom = bottom.lcm(&own.numerator().pow(coefficient.in_powers_of(index)?.len() as u64));
+            denominator = denominator.lcm(&own.numerator().pow(coefficient.in_powers_of(index)?.len() as u64));
         }
-        let degree = bottom.in_powers_of(z).len() - 1;
+        let degree = denominator.in_powers_of(z).len() - 1;
         let terms = (0..degree as u64).map(|place| self.substitute(formula, index, &place.into()));
-        let product = Ratio::polynomial(&terms.collect::<Option<Vec<_>>>()?, &x) * Ratio::from(bottom.clone());
-        let top = Vec::from_iter(product.in_powers_of(z)?.into_iter().take(degree));
-        Some(Ratio::polynomial(&top, &x) / Ratio::from(bottom))
+        let product = Ratio::polynomial(&terms.collect::<Option<Vec<_>>>()?, &x) * Ratio::from(denominator.clone());
+        let numerator = Vec::from_iter(product.in_powers_of(z)?.into_iter().take(degree));
+        Some(Ratio::polynomial(&numerator, &x) / Ratio::from(denominator))
     }
 
     /// By what it is multiplied with each step of the index, if that is always the same.

@@ -34,6 +34,8 @@ pub(super) enum Form {
     Coin,
     Match,
     Short(Shorthand),
+    /// Its definition in `prelude.odds`.
+    Prelude,
     /// No call, but a keyword, a modifier or a sign, with each word that help knows it by.
     Notation(&'static [&'static str]),
 }
@@ -43,7 +45,6 @@ pub(super) enum Form {
 pub(super) enum Shorthand {
     Any,
     All,
-    Clamp,
     Median,
     Deviation,
     Covariance,
@@ -109,7 +110,7 @@ const TABLE: &[BuiltIn] = {
         row("floor(x)", F(Floor), &[&[Total]], Number, "floor(d6 / 2)", "The number rounded down."),
         row("ceil(x)", F(Ceil), &[&[Total]], Number, "ceil(d6 / 2)", "The number rounded up."),
         row("round(x)", F(Round), &[&[Total]], Number, "round(d6 / 2)", "The nearest whole number, halves up."),
-        row("clamp(x, low, high)", Short(Clamp), &[&[Total, Total, Total]], Number,
+        row("clamp(x, low, high)", Form::Prelude, &[&[Total, Total, Total]], Number,
             "clamp(d20 - 5, 1, 10)", "The number, raised to at least low and lowered to at most high."),
         row("sqrt(x)", F(Sqrt), &[&[Total]], Number,
             "sqrt(mean(d6))", "The square root: a fraction if it is one, and otherwise between proven bounds."),

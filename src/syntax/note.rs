@@ -42,7 +42,7 @@ impl Note {
         &message[..message.find(is_end).unwrap_or(message.len())]
     }
 
-    /// The same, for a front to word in its own terms.
+    /// The same, for an interface to word in its own terms.
     pub fn advice(&self) -> &Advice {
         &self.message
     }

@@ -44,7 +44,7 @@ impl SymbolRange {
     }
 }
 
-/// A place in the text that took its value from outside: a blank, or a name that a front gave a value for.
+/// A place in the text that took its value from outside: a blank, or a name that an interface gave a value for.
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub name: String,
@@ -351,6 +351,57 @@ pub enum Function {
     Streak,
     /// The pattern is always spelled out, one argument a roll.
     Ends,
+}
+
+/// What the parts of the solver need to know of a function or a primitive, beside its value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nature {
+    /// Its value follows from its operands.
+    Pure,
+    /// The same, but it also reads the order of an `until`'s rolls.
+    Ordered,
+    /// It is a source of chance.
+    Random,
+}
+
+impl Function {
+    pub fn nature(self) -> Nature {
+        use Function::*;
+        match self {
+            Chance | Draw | Deal => Nature::Random,
+            Last | Previous | Streak | Ends => Nature::Ordered,
+            Min
+            | Max
+            | Abs
+            | Floor
+            | Ceil
+            | Round
+            | Truncate
+            | Odd
+            | Even
+            | Sqrt
+            | Factorial
+            | Harmonic
+            | Binomial
+            | Numeric(_)
+            | Part { .. }
+            | NoArm
+            | NoMember
+            | Stops
+            | Pool
+            | Repeat
+            | Subsets
+            | Sum
+            | Product
+            | Size
+            | Read(_)
+            | Highest
+            | Lowest
+            | Nth
+            | Without
+            | Beats => Nature::Pure,
+        }
+    }
 }
 
 /// A function of plain numbers. Each has a row in the table of built-ins, an arm in the interpreter and a twin in the

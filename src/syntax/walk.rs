@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::tree::{
-    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Sweep, Test, Tree,
-    VariableId,
+    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Nature, Query, Sweep, Test,
+    Tree, VariableId,
 };
 use crate::exact::Fraction;
 use crate::support::error::Span;
@@ -127,6 +127,12 @@ impl Expr {
         Expr::new(ExprKind::Members(entries, modifiers), span)
     }
 
+    /// A sum of just this, which the checker and the evaluators then take for one number.
+    pub fn totalled(self) -> Expr {
+        let span = self.span;
+        Expr::new(ExprKind::Arithmetic(self.into(), Vec::new()), span)
+    }
+
     parts!(parts);
     parts!(parts_mut, mut);
 
@@ -166,7 +172,7 @@ impl Expr {
     /// Whether this expression itself is a source of chance, whatever its parts are.
     pub fn is_roll(&self) -> bool {
         matches!(self.kind, ExprKind::Dice { .. } | ExprKind::Choose(_))
-            || matches!(self.function(), Some(Function::Chance | Function::Draw | Function::Deal))
+            || self.function().map(Function::nature) == Some(Nature::Random)
     }
 
     pub fn function(&self) -> Option<Function> {

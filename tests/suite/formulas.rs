@@ -49,6 +49,10 @@ fn every_count_from_zero_up() {
         sum("min(k, 5)", "f(2 * n)"),
         sum("abs(k - 4)", "f(10 - n)"),
         sum("abs(k - 4)", "f(n^2)"),
+        sum("1", "f(2^n)"),
+        sum("(if k > 100 then 2 else if k > 3 then 3 else 1)", "f(20 * n)"),
+        sum("d6", "mean(f(n)^2)"),
+        "def f(k) = if k == 0 then 1 else k * f(k - 1) + 1; f(n)".into(),
         sum("(k < 5 and odd(k))", "f(n) + n"),
         sum("min(k, 2)", "def g(j) = if j == 0 then 0 else f(j) + g(j - 1); g(n)"),
         sum("(let q = (k - 9)^2 / ((k - 9)^2 + 1); if chance(q) then 1 / q else 0)", "mean(f(n))"),
@@ -108,7 +112,7 @@ fn no_piece_relies_on_a_sum_that_runs_backwards() {
 
 #[test]
 fn nothing_is_claimed_outside_the_range() {
-    let source = "symbol n; def f(k) = k == 3 or choose(k -> f(k - 1), 8 - k -> false); f(n)";
+    let source = "symbol n; def f(k) = k == 3 or choose(1 -> f(k - 1), 8 - k -> false); f(n)";
     assert_eq!(answer(source).range()[0].to_string(), "whole n from 3 to 8");
     let has_value = |n: i32| formula(source).at(&[("n", n.into())], &Context::new()).is_ok();
     assert_eq!([2, 3, 8, 9].map(has_value), [false, true, true, false]);
@@ -176,6 +180,7 @@ fn sizes_agree_with_the_numeric_solver() {
     for question in [
         "let r = d(2 * n) until odd(last(r)); distinct(r, even) == n",
         "let r = d(n) until distinct(r) == n; var(size(r))",
+        "let r = d(n) until chance(1/2); var(distinct(r))",
         "let r = d2 until streak(r) == n; var(distinct(r, == n - 1))",
         "let a = d(n); let b = d(n); let c = d(n); a + b > c and a + c > b and b + c > a",
         "mean(4d(n)kh3)",

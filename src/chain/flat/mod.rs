@@ -66,9 +66,9 @@ impl Flat {
         for edges in &machine.states {
             let mut total = 1i64;
             for edge in edges {
-                let bottom = edge.chance.denominator().as_i64()?;
-                if bottom != total && total % bottom != 0 {
-                    total = total.checked_mul(bottom / total.gcd(&bottom))?;
+                let denominator = edge.chance.denominator().as_i64()?;
+                if denominator != total && total % denominator != 0 {
+                    total = total.checked_mul(denominator / total.gcd(&denominator))?;
                 }
             }
             for Edge { to, chance, effect } in edges {
@@ -130,9 +130,9 @@ impl Flat {
 
     /// What each of the gains adds to this column, in whole units, and the unit. `None` if that is not small.
     fn whole_gains(&self, column: usize) -> Option<(Vec<i64>, Ratio)> {
-        let (gains, bottom) = Ratio::share_denominator(self.gains.iter().map(|gains| &gains[column]));
+        let (gains, denominator) = Ratio::share_denominator(self.gains.iter().map(|gains| &gains[column]));
         let unit = gains.iter().fold(Weight::ZERO, |unit, gain| unit.gcd(gain)).max(Weight::ONE);
         let gains = gains.iter().map(|gain| gain.over(&unit).as_i64()).collect::<Option<_>>()?;
-        Some((gains, Ratio::new(&unit, &bottom)))
+        Some((gains, Ratio::new(&unit, &denominator)))
     }
 }

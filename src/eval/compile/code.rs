@@ -58,11 +58,11 @@ pub struct Roll {
     /// Without it, or once it has given up, the interpreter makes the table.
     pub code: Option<Code>,
     /// With the slot of each variable. `None` where a variable is known only by its readings.
-    pub part: Option<(Part, Vec<Slot>)>,
+    pub part: Option<(Delegated, Vec<Slot>)>,
 }
 
 /// What the interpreter is asked for.
-pub struct Part {
+pub struct Delegated {
     pub node: Node,
     pub variables: Vec<VariableId>,
     pub want: Want,

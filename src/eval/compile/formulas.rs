@@ -7,7 +7,7 @@ use crate::eval::core::{Node, Op, Place, Primitive, Want};
 use crate::eval::model::Value;
 use crate::exact::Ratio;
 use crate::support::error::Span;
-use crate::syntax::tree::{Comparison, Function, Operator};
+use crate::syntax::tree::{Comparison, Function, Nature, Operator};
 
 /// The interpreter adds and compares totals without going through their rows. That pays from so many rows on, for one
 /// roll and for two.
@@ -67,8 +67,8 @@ impl Translator<'_> {
                 }
                 return Some(Formula::Call(*recipe, arguments));
             }
-            Op::Primitive(Primitive::Function(Function::Chance | Function::Draw | Function::Pool)) => return None,
-            Op::Primitive(Primitive::Rework(_) | Primitive::Sides | Primitive::Faces(_)) => return None,
+            Op::Primitive(primitive) if primitive.nature() == Nature::Random => return None,
+            Op::Primitive(Primitive::Rework(_) | Primitive::Function(Function::Pool)) => return None,
             Op::Primitive(primitive) => primitive,
             _ => return None,
         };
@@ -102,8 +102,13 @@ impl Translator<'_> {
             Primitive::Function(Function::Floor)
                 if let Formula::Binary(Binary::Arithmetic(Operator::Divide), parts, _) = &operands[0] =>
             {
-                let [top, bottom] = (**parts).clone();
-                return Some(self.binary(Binary::Arithmetic(Operator::FloorDivide), top, bottom, node.parts[0].span));
+                let [numerator, denominator] = (**parts).clone();
+                return Some(self.binary(
+                    Binary::Arithmetic(Operator::FloorDivide),
+                    numerator,
+                    denominator,
+                    node.parts[0].span,
+                ));
             }
             Primitive::Function(parity @ (Function::Odd | Function::Even)) => {
                 let [two, wanted] =

@@ -17,7 +17,7 @@ mod word;
 mod words;
 
 pub use chain::{Chain, Paths, Watcher, follow};
-pub use code::Part;
+pub use code::Delegated;
 
 use self::run::Runner;
 use self::translate::Translator;
@@ -31,7 +31,7 @@ pub trait Interpret {
     fn core(&self) -> &Core;
     fn context(&self) -> &Context;
     /// The part's table, with these values for its variables. `None` if it is hidden or too long.
-    fn table(&self, part: &Part, values: Vec<Value>) -> Flow<Option<Odds<Vec<Value>>>>;
+    fn table(&self, part: &Delegated, values: Vec<Value>) -> Flow<Option<Odds<Vec<Value>>>>;
     /// The value of a node that rolls nothing.
     fn constant(&self, node: &Node) -> Option<Value>;
     fn apply(&self, primitive: &Primitive, operands: &[Value]) -> Flow<Value>;

@@ -126,7 +126,7 @@ impl<'a> Runner<'a> {
             self.slots[slots.clone()].iter_mut().zip(words).for_each(|(slot, word)| *slot = *word);
             self.mix(&mut mixture, body, weight)?;
         }
-        Ok(&table.total * mixture.bottom)
+        Ok(&table.total * mixture.denominator)
     }
 
     fn each_word(&mut self, slot: Slot, first: &Code, body: &Code) -> Step<Weight> {
@@ -139,7 +139,7 @@ impl<'a> Runner<'a> {
             self.mix(&mut mixture, body, &weight)?;
         }
         self.rows.0.drain(start..end);
-        Ok(total * mixture.bottom)
+        Ok(total * mixture.denominator)
     }
 
     fn choose(&mut self, formulas: &[Formula], branches: &[Code]) -> Step<Weight> {
@@ -164,7 +164,7 @@ impl<'a> Runner<'a> {
         for (branch, weight) in branches.iter().zip(&weights).filter(|(_, weight)| !weight.is_zero()) {
             self.mix(&mut mixture, branch, weight)?;
         }
-        Ok(total * mixture.bottom)
+        Ok(total * mixture.denominator)
     }
 
     #[inline]

@@ -32,8 +32,15 @@ pub struct Stepper<'a> {
 
 impl<'a> Stepper<'a> {
     pub fn new(runner: Runner<'a>) -> Stepper<'a> {
-        let (exits, results, steps, places) = Default::default();
-        Stepper { runner, exits, results, rewards: IndexSet::from_iter([Word::ZERO]), steps, total: 1, places }
+        Stepper {
+            runner,
+            exits: Default::default(),
+            results: Default::default(),
+            rewards: IndexSet::from_iter([Word::ZERO]),
+            steps: Vec::new(),
+            total: 1,
+            places: Vec::new(),
+        }
     }
 
     pub fn number(&mut self, call: &Call, states: &mut States) -> Step<usize> {

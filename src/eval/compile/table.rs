@@ -93,14 +93,14 @@ impl Rows {
 /// A weighted sum of parts, whose rows lie on the stack from `start` on and stand over `bottom`.
 pub struct Mixture {
     start: usize,
-    pub bottom: Weight,
+    pub denominator: Weight,
     /// Its rows are merged again when they reach this place.
     limit: usize,
 }
 
 impl Mixture {
     pub fn new(rows: &Rows) -> Mixture {
-        Mixture { start: rows.0.len(), bottom: Weight::ONE, limit: rows.0.len() + 32 * FEW_WORDS }
+        Mixture { start: rows.0.len(), denominator: Weight::ONE, limit: rows.0.len() + 32 * FEW_WORDS }
     }
 
     /// Takes in the rows from `first` on, which add up to `total`.
@@ -113,12 +113,12 @@ impl Mixture {
                 }
             }
         };
-        if first == self.start || total == self.bottom {
-            self.bottom = total;
+        if first == self.start || total == self.denominator {
+            self.denominator = total;
             scale(&mut rows.0[first..], weight);
         } else {
-            let ratio = Ratio::new(&total, &self.bottom);
-            self.bottom = &self.bottom * ratio.numerator();
+            let ratio = Ratio::new(&total, &self.denominator);
+            self.denominator = &self.denominator * ratio.numerator();
             scale(&mut rows.0[self.start..first], ratio.numerator());
             scale(&mut rows.0[first..], &(weight * ratio.denominator()));
         }

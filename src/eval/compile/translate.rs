@@ -6,7 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Interpret;
-use super::code::{Code, Formula, Operation, Part, Roll, Slot};
+use super::code::{Code, Delegated, Formula, Operation, Roll, Slot};
 use super::formulas::is_strict;
 use super::readings::readings;
 use super::word::Lexicon;
@@ -175,7 +175,7 @@ impl<'a> Translator<'a> {
         let names = Vec::from_iter(node.free.iter().filter_map(|&free| self.name(free)));
         let part = names.iter().all(|name| name.readings.is_empty()).then(|| {
             let variables = names.iter().map(|name| name.variable).collect();
-            (Part { node: node.clone(), variables, want, readings, most_rows }, key.to_vec())
+            (Delegated { node: node.clone(), variables, want, readings, most_rows }, key.to_vec())
         });
         self.tables.rolls += 1;
         let key = (key.len() < outer || key.is_empty()).then_some(key);

@@ -26,7 +26,7 @@ use crate::support::error::Span;
 use crate::support::stack::deep;
 use crate::syntax::quote;
 use crate::syntax::tree::{
-    Comparison, End, Explosion, Function, Operator, RecipeId, Statistic, SymbolRange, VariableId,
+    Comparison, End, Explosion, Function, Nature, Operator, RecipeId, Statistic, SymbolRange, VariableId,
 };
 
 /// What the queries of a program share.
@@ -225,6 +225,19 @@ impl Recipe {
     }
 }
 
+impl Primitive {
+    pub fn nature(&self) -> Nature {
+        use Primitive::*;
+        match self {
+            Function(function) => function.nature(),
+            Sides | Faces(_) => Nature::Random,
+            PreviousTotal | Repeats => Nature::Ordered,
+            Total | Truth | Not | Negate | Arithmetic(_) | Compare(_) | Order | Extreme(_) | Tuple | Keep(..)
+            | Drop(_) | Copies(_) | Rework(_) => Nature::Pure,
+        }
+    }
+}
+
 impl Rework {
     pub fn rolls_again(&self) -> bool {
         matches!(self, Rework::Explode(..) | Rework::RerollOnce(_) | Rework::RerollAlways(_))
@@ -249,19 +262,13 @@ impl Node {
         }
         free.sort_unstable();
         free.dedup();
-        let rolls = matches!(
-            op,
-            Op::Choose
-                | Op::Roll
-                | Op::Repeat
-                | Op::Until(..)
-                | Op::Statistic(..)
-                | Op::Each(..)
-                | Op::Stops
-                | Op::Call(_, Place::Apart)
-                | Op::Primitive(Primitive::Sides | Primitive::Faces(_))
-                | Op::Primitive(Primitive::Function(Function::Chance | Function::Draw))
-        );
+        let rolls = match &op {
+            Op::Choose | Op::Roll | Op::Repeat | Op::Until(..) | Op::Statistic(..) | Op::Each(..) | Op::Stops => true,
+            Op::Call(_, place) => *place == Place::Apart,
+            Op::Primitive(primitive) => primitive.nature() == Nature::Random,
+            Op::Constant(_) | Op::Variable(_) | Op::Symbol(_) | Op::Rejected => false,
+            Op::Let(_) | Op::If | Op::Sum | Op::DieOf | Op::Member => false,
+        };
         Node {
             is_random: rolls || parts.iter().any(|part| part.is_random),
             recurs: matches!(op, Op::Call(_, Place::Inner)) || parts.iter().any(|part| part.recurs),

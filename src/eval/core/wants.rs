@@ -2,7 +2,7 @@
 
 use super::{Node, Op, Primitive, Recipe};
 use crate::support::stack::deep;
-use crate::syntax::tree::Function::{Ends, Last, Previous, Streak};
+use crate::syntax::tree::Nature;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Want {
@@ -63,11 +63,7 @@ impl Flows<'_> {
                 Op::Let(variable) => Taker::Name(variable),
                 Op::Call(recipe, _) => Taker::Name(self.recipes[recipe].parameters[place]),
                 Op::Primitive(Primitive::Total | Primitive::Truth) => Taker::Reader(Want::Total),
-                Op::Primitive(
-                    Primitive::PreviousTotal
-                    | Primitive::Repeats
-                    | Primitive::Function(Last | Previous | Streak | Ends),
-                ) => Taker::Reader(Want::Order),
+                Op::Primitive(ref primitive) if primitive.nature() == Nature::Ordered => Taker::Reader(Want::Order),
                 _ => Taker::Reader(Want::Dice),
             };
             deep(|| self.visit(part, taker));

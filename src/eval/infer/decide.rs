@@ -15,7 +15,7 @@ use crate::support::error::Error;
 use crate::support::hint::Remedy;
 
 /// A machine, and the sources that it stands for.
-struct Part {
+struct Component {
     machine: Machine,
     sources: Vec<usize>,
 }
@@ -137,7 +137,7 @@ impl Inference<'_> {
         forms: &[Form],
         averaged: bool,
         mut asked: Option<(&Question, &mut Vec<Reply>)>,
-    ) -> Flow<Vec<Part>> {
+    ) -> Flow<Vec<Component>> {
         let splits = world.splits();
         let columns: Vec<&Form> = forms.iter().chain(splits.iter().rev().map(|fact| fact.0)).collect();
         let mut own: Vec<Vec<Share>> = vec![vec![Share::new(); columns.len()]; world.len()];
@@ -164,21 +164,20 @@ impl Inference<'_> {
                     }
                     Machine::clone(&run.machine).with_exits(&numbers).expect("facts are possible")
                 }
-                Source::Branching(_) => return Err(only_by_itself().into()),
-                _ => return Err(only_moments().into()),
+                Source::Branching(_) | Source::Live(_) | Source::Pool(_) => return Err(only_by_itself().into()),
             };
-            parts.push(Part { machine, sources: vec![source] });
+            parts.push(Component { machine, sources: vec![source] });
         }
         for (form, how, reply) in splits {
-            let is_touched = |part: &mut Part| form.iter().any(|term| part.sources.contains(&term.0.source));
-            let touched: Vec<Part> = parts.extract_if(.., is_touched).collect();
-            for Part { machine, .. } in &mut parts {
+            let is_touched = |part: &mut Component| form.iter().any(|term| part.sources.contains(&term.0.source));
+            let touched: Vec<Component> = parts.extract_if(.., is_touched).collect();
+            for Component { machine, .. } in &mut parts {
                 *machine = machine.with_effects(machine.columns - 1, &|gains| Gains::from(&gains[..gains.len() - 1]));
             }
             let (machine, exits) = self.split(&touched.iter().map(|part| &part.machine).collect::<Vec<_>>(), how)?;
             let agreeing = exits.into_iter().map(|(class, exit)| (Reply::from(class) == *reply).then_some(exit));
             let machine = machine.with_exits(&Vec::from_iter(agreeing)).expect("facts are possible");
-            parts.push(Part { machine, sources: touched.into_iter().flat_map(|part| part.sources).collect() });
+            parts.push(Component { machine, sources: touched.into_iter().flat_map(|part| part.sources).collect() });
         }
         Ok(parts)
     }
@@ -270,9 +269,4 @@ impl World {
 fn numeric(machine: &Machine) -> Flow<()> {
     let numeric = machine.states.iter().flatten().all(|edge| edge.effect[machine.columns - 1].is_number());
     if numeric { Ok(()) } else { Err(Halt::Fail(symbol_has_no_size())) }
-}
-
-pub fn only_moments() -> Error {
-    Error::no_answer("of this recurrence, only the mean and the variance can be put in a formula")
-        .with_ways_to_numbers()
 }

@@ -1,10 +1,9 @@
 //! Means and variances.
 
 use super::Inference;
-use super::decide::only_moments;
 use crate::chain::Machine;
 use crate::eval::model::refusals::never_holds;
-use crate::eval::model::{Amount, Cases, Flow, Journal, Passage, Source, Summary, Unknown, Value, World, by_parts};
+use crate::eval::model::{Amount, Cases, Flow, Journal, Unknown, Value, World, by_parts};
 use crate::exact::{Mass, Ratio};
 use crate::support::error::Result;
 
@@ -48,8 +47,8 @@ impl Inference<'_> {
     }
 
     fn mean_of(&self, amount: &Amount, power: usize, world: &World) -> Flow<Ratio> {
-        let is_summary = |source: usize| matches!(*world.sources()[source], Source::Summary(_) | Source::Branching(_));
-        if amount.degree() == 1 && power <= 2 && !amount.sources().any(is_summary) {
+        let branches = |source: usize| world.branching(source).is_some();
+        if amount.degree() == 1 && power <= 2 && !amount.sources().any(branches) {
             let (means, constant) = (self.means(&vec![amount.clone(); power], world)?, &amount.constant);
             let square = || &means[3] + constant * (&means[1] + &means[1] + constant);
             return Ok(if power == 1 { &means[1] + constant } else { square() });
@@ -60,17 +59,11 @@ impl Inference<'_> {
             let (mut term, mut factors) = (coefficient.clone(), Vec::new());
             for alike in unknowns.chunk_by(|a, b| a == b) {
                 let Unknown { source, quantity } = &alike[0];
-                match (&*world.sources()[*source], alike.len()) {
-                    (Source::Summary(summary), 1) => term = term * &summary.mean,
-                    (Source::Summary(Summary { mean, variance: Some(variance), variance_steps }), 2) => {
-                        self.journal.tell(Passage::Derivation(variance_steps.clone()));
-                        term = term * (variance + mean * mean);
-                    }
-                    (Source::Branching(_), power) => {
-                        term = term * self.moment_of_branching(power, &world.select(&world.tied_to([*source]), 0).0)?;
-                    }
-                    (Source::Summary(..), _) => return Err(only_moments().into()),
-                    _ => factors.extend(vec![Amount::of(*source, quantity.clone()); alike.len()]),
+                if branches(*source) {
+                    let alone = world.select(&world.tied_to([*source]), 0).0;
+                    term = term * self.moment_of_branching(alike.len(), &alone)?;
+                } else {
+                    factors.extend(vec![Amount::of(*source, quantity.clone()); alike.len()]);
                 }
             }
             mean += term * &self.means(&factors, world)?[(1 << factors.len()) - 1];

@@ -1,7 +1,7 @@
 //! Where the interpreter hands over to compiled code, and what it does for that code.
 
 use super::Interpreter;
-use crate::eval::compile::{self, Chain, Interpret, Part, Watcher};
+use crate::eval::compile::{self, Chain, Delegated, Interpret, Watcher};
 use crate::eval::core::{Core, Node, Op, Primitive};
 use crate::eval::infer::MOST_EXPLAINED;
 use crate::eval::model::{Call, Case, Cases, Flow, Halt, Source, Value, World};
@@ -44,7 +44,7 @@ impl Interpreter<'_> {
         Ok(result)
     }
 
-    fn table_of(&self, part: &Part) -> Flow<Option<Odds<Vec<Value>>>> {
+    fn table_of(&self, part: &Delegated) -> Flow<Option<Odds<Vec<Value>>>> {
         if part.most_rows < usize::MAX && self.terms(&part.node)?.is_some_and(|terms| terms.rows() > part.most_rows) {
             return Ok(None);
         }
@@ -77,7 +77,7 @@ impl Interpret for Interpreter<'_> {
         self.context
     }
 
-    fn table(&self, part: &Part, values: Vec<Value>) -> Flow<Option<Odds<Vec<Value>>>> {
+    fn table(&self, part: &Delegated, values: Vec<Value>) -> Flow<Option<Odds<Vec<Value>>>> {
         self.with_values(&part.variables, values, || self.with_repeating(true, || self.table_of(part)))
     }
 

@@ -27,7 +27,7 @@ impl Interpreter<'_> {
         if let Some((_, weight)) = choices.iter().find(|choice| choice.1.is_number() && choice.1.is_negative()) {
             return Err(Error::bad_input(format!("a weight cannot be negative, but this has one of {weight}")));
         }
-        let (weights, bottom) = Ratio::share_denominator(choices.iter().map(|choice| &choice.1));
+        let (weights, denominator) = Ratio::share_denominator(choices.iter().map(|choice| &choice.1));
         for choice in &choices {
             self.assume(&choice.1, false);
         }
@@ -35,7 +35,7 @@ impl Interpreter<'_> {
         if odds.total.is_zero() {
             return Err(no_weight());
         }
-        self.assume(&Ratio::new(&odds.total, &bottom), true);
+        self.assume(&Ratio::new(&odds.total, &denominator), true);
         Ok(odds.simplified())
     }
 

@@ -8,7 +8,7 @@ use crate::eval::core::Node;
 use crate::eval::infer::accepted;
 use crate::eval::model::{Case, Die, Findings, Flow, Halt, Handful, Value, World};
 use crate::exact::{Odds, Ratio};
-use crate::support::error::{ErrorKind, Result};
+use crate::support::error::{Cause, Result};
 use crate::syntax::tree::{Statistic, VariableId};
 
 /// A value that has been rolled already.
@@ -65,7 +65,7 @@ impl Interpreter<'_> {
             match self.without_table(statistic, body) {
                 Ok(Some(number)) => return Ok(number.into()),
                 // The laws are those of numbers.
-                Err(Halt::Fail(error)) if error.kind() == ErrorKind::BadInput && self.core.has_tuples => {}
+                Err(Halt::Fail(error)) if error.cause() == Some(Cause::Tuple) => {}
                 other => drop(other?),
             }
         }

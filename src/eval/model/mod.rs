@@ -30,4 +30,4 @@ pub use sources::{Branching, Rule, Run};
 pub use symbols::{Counter, Symbols, rooms};
 pub use tuples::by_parts;
 pub use value::{Case, Cases, Handful, Value, View};
-pub use world::{Rolls, Source, Summary, World};
+pub use world::{Rolls, Source, World};

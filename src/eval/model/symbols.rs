@@ -17,16 +17,15 @@ pub struct Symbols {
     pub letters: Letter,
     /// For each of those letters, the range that was declared.
     pub ranges: Vec<Option<SymbolRange>>,
-    /// That of the recurrence which is being written down.
+    /// The place on a line of calls, while it is being proved that they never end.
     pub counter: RefCell<Option<Counter>>,
 }
 
-/// A letter k that is taken to be large, or else to be as large as its ceiling lets it.
+/// A letter k that is taken to be large.
 #[derive(Clone)]
 pub struct Counter {
     pub letter: Letter,
-    pub ceiling: Option<Ratio>,
-    /// The greatest k, under the ceiling, at which some comparison comes out otherwise.
+    /// The greatest k at which some comparison comes out otherwise.
     pub base: Option<Ratio>,
 }
 
@@ -43,20 +42,20 @@ pub fn rooms(letter: Letter, range: &SymbolRange) -> [Ratio; 2] {
 
 impl Counter {
     pub fn new(letter: Letter) -> Counter {
-        Counter { letter, ceiling: None, base: None }
+        Counter { letter, base: None }
     }
 
-    /// Whether `difference` compares so with 0 for the largest k.
+    /// Whether `difference` compares so with 0 for every large k.
     pub fn compare(&mut self, comparison: Comparison, difference: &Ratio) -> Result<bool> {
         let line = difference.line_in(self.letter).ok_or_else(symbol_has_no_size)?;
         let root = line.reaches(&Ratio::ZERO);
         let floor = root.floor().ok_or_else(symbol_has_no_size)?;
         let holds_at = |k: &Ratio| comparison.holds((&line.slope * k + &line.constant).cmp(&Ratio::ZERO));
-        let top = self.ceiling.clone().unwrap_or(&floor + Ratio::ONE);
+        let top = &floor + Ratio::ONE;
         let holds = holds_at(&top);
         // A root between two whole numbers counts too, so that the outcome is the same for fractions above the base.
         let changes = |k: &Ratio| holds_at(k) != holds || (*k == floor && !root.is_whole());
-        let last = [floor.clone(), &floor - Ratio::ONE].into_iter().find(|k| *k < top && changes(k));
+        let last = [floor.clone(), &floor - Ratio::ONE].into_iter().find(changes);
         self.base = self.base.take().max(last);
         Ok(holds)
     }

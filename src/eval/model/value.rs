@@ -9,7 +9,7 @@ use super::call::Pending;
 use super::die::Die;
 use super::shared::Shared;
 use super::world::World;
-use crate::dice::{Face, Hand, Members, Test, gather};
+use crate::dice::{Face, Hand, Members, Test, gather, tuple_is_no_number};
 use crate::exact::{Odds, Ratio};
 use crate::support::error::{Error, Result};
 
@@ -81,7 +81,7 @@ impl Value {
         match self {
             Value::Open(amount) => Ok((**amount).clone()),
             Value::Plain(face) => Ok(face.number()?.into()),
-            Value::Tuple(_) => Err(Error::bad_input(format!("the tuple {self} is not a number"))),
+            Value::Tuple(_) => Err(tuple_is_no_number(self)),
             Value::StandIn(_) => Err(Error::not_exact("this needs a number that is no fraction")),
             _ => unreachable!("lowering totals every operand that must be a number"),
         }

@@ -12,8 +12,6 @@ use super::sources::{Branching, Run};
 use super::value::{Case, Value};
 use crate::chain::Machine;
 use crate::dice::Pool;
-use crate::exact::Ratio;
-use crate::symbolic::Step;
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum Source {
@@ -21,19 +19,9 @@ pub enum Source {
     Run(Run),
     /// Independent totals: machines with one column whose paths weigh 1 in all, and how many there are of each.
     Totals(Vec<(Arc<Machine>, u64)>),
-    Summary(Summary),
     Branching(Branching),
     /// The run whose stopping rule is being tested. Only its facts can be known.
     Live(Run),
-}
-
-/// A total of which a formula gives the mean, and perhaps the variance.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Summary {
-    pub mean: Ratio,
-    pub variance: Option<Ratio>,
-    /// They are told only if the variance is used.
-    pub variance_steps: Vec<Step>,
 }
 
 /// What a run's rolls are like.

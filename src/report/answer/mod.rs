@@ -11,7 +11,7 @@ mod script;
 mod sympy;
 mod zombie;
 
-use super::draft::{Draft, Part, Sample, append};
+use super::draft::{Draft, Sample, Section, append};
 use super::model::{Cell, Question, Report};
 use super::request::{Request, Subject, Wishes};
 use crate::{Context, Error, ErrorKind, Result, Trials};
@@ -53,7 +53,11 @@ impl Job<'_> {
     fn ask(self, question: Question, names: Vec<String>) {
         self.draft.edit(|findings| {
             let index = findings.report.questions.len();
-            findings.parts.extend(names.into_iter().map(|name| Part { question: index, name, ..Part::default() }));
+            findings.parts.extend(names.into_iter().map(|name| Section {
+                question: index,
+                name,
+                ..Section::default()
+            }));
             findings.report.questions.push(question);
             findings.wishes.clone_from(self.wishes);
         });

@@ -22,11 +22,12 @@ mod tex;
 mod verdict;
 
 use std::io::{self, Write};
+use std::str::FromStr;
 
 use anstyle::Style;
 
-use crate::Remedy;
 use crate::report::Report;
+use crate::{Error, Remedy};
 
 /// A way to write a report. See `docs/output.md`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,9 +52,33 @@ pub enum Format {
 }
 
 impl Format {
+    /// Each format, with its name and what it is for.
+    pub const ALL: [(Format, &str, &str); 8] = [
+        (Format::Table, "table", "For people: decimals first, fractions beside them"),
+        (Format::Plain, "plain", "For scripts: reduced fractions, separated by tabs"),
+        (Format::Json, "json", "Exact values as strings, each with a decimal"),
+        (Format::Csv, "csv", "One exact value a line, under a header"),
+        (Format::Latex, "latex", "For papers and slides"),
+        (Format::Markdown, "markdown", "Tables for forums, wikis and chat"),
+        (Format::Challenge, "challenge", "The layout of the office challenge (`office` only)"),
+        (Format::Contest, "contest", "The layout of the Hacker Cup (`zombie` only, and its default)"),
+    ];
+
     /// Whether it has a place for the steps of a derivation.
     pub fn shows_steps(self) -> bool {
         matches!(self, Format::Table | Format::Json | Format::Latex)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Format, Error> {
+        let found = Format::ALL.iter().find(|format| format.1.eq_ignore_ascii_case(name));
+        let names = Format::ALL.map(|format| format.1).join(", ");
+        found.map(|format| format.0).ok_or_else(|| {
+            Error::bad_input(format!("there is no format {name:?}")).with_help(format!("the formats are {names}"))
+        })
     }
 }
 
@@ -71,10 +96,10 @@ pub struct Options {
     pub width: usize,
     /// Whether a table has ANSI colours.
     pub colour: bool,
-    /// Whether a table repeats the notes that bear on its meaning, as it does by default. A front may leave them out
+    /// Whether a table repeats the notes that bear on its meaning, as it does by default. An interface may leave them out
     /// of one that stands right beside the notes.
     pub notes: bool,
-    /// What the front has for a remedy, where a hint or a note names one.
+    /// What the interface has for a remedy, where a hint or a note names one.
     pub control: fn(&Remedy) -> String,
 }
 
@@ -99,7 +124,7 @@ impl Options {
 }
 
 impl Report {
-    /// Writes the answers. Only JSON holds all the notes and what is unfinished: elsewhere the front shows those.
+    /// Writes the answers. Only JSON holds all the notes and what is unfinished: elsewhere the interface shows those.
     pub fn write(&self, format: Format, options: &Options, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => table::write(self, options, out),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 
 use super::number::Number;
-use super::table::{Halt, Known, Play, Randomness, Table};
+use super::table::{Known, Play, Randomness, Table, TrialEnd};
 use super::tally::level_of;
 use super::value::Face;
 use crate::exact::Fraction;
@@ -28,7 +28,7 @@ impl Program {
         for query in &self.tree.queries {
             let randomness = Script { counter: &mut counter, choices: Vec::new(), fork: Vec::new() };
             let points = match super::sweep(&mut Table::new(self, context, &Known::new(), randomness), query) {
-                Err(Halt::Error(error)) => return Err(error),
+                Err(TrialEnd::Error(error)) => return Err(error),
                 points => points.unwrap_or_default(),
             };
             for known in points {
@@ -76,9 +76,9 @@ impl<'a> Counter<'a> {
                     *sum = sum.plus(&chance);
                 }
                 Ok(None) => {}
-                Err(Halt::Error(error)) => return Err(error),
-                Err(Halt::CutOff) if table.randomness.fork.is_empty() => rest = rest.plus(&chance),
-                Err(Halt::CutOff) => {
+                Err(TrialEnd::Error(error)) => return Err(error),
+                Err(TrialEnd::CutOff) if table.randomness.fork.is_empty() => rest = rest.plus(&chance),
+                Err(TrialEnd::CutOff) => {
                     for (choice, share) in table.randomness.fork.drain(..).enumerate().filter(|it| it.1 != Number::ZERO)
                     {
                         let chance = chance.times(&share);
@@ -143,7 +143,7 @@ impl<'a> Randomness<'a> for Script<'a, '_> {
     fn below(&mut self, bound: u64) -> Play<u64> {
         match self.choices.pop() {
             Some(choice) => Ok(choice as u64),
-            None if bound > self.counter.plays as u64 => Err(Halt::CutOff),
+            None if bound > self.counter.plays as u64 => Err(TrialEnd::CutOff),
             None => self.pick(&vec![Number::ONE; bound as usize]).map(|choice| choice as u64),
         }
     }
@@ -154,7 +154,7 @@ impl<'a> Randomness<'a> for Script<'a, '_> {
         }
         let total = weights.iter().fold(Number::ZERO, |total, weight| total.plus(weight));
         self.fork = weights.iter().map(|weight| weight.over(&total)).collect::<Result<_>>()?;
-        Err(Halt::CutOff)
+        Err(TrialEnd::CutOff)
     }
 
     fn statistic(&mut self, statistic: &'a Expr, known: Known<'a>) -> Play<Face<'a>> {
@@ -165,6 +165,6 @@ impl<'a> Randomness<'a> for Script<'a, '_> {
             let value = self.counter.statistic(statistic, &key.1)?;
             self.counter.statistics.insert(key.clone(), value);
         }
-        self.counter.statistics[&key].clone().ok_or(Halt::CutOff)
+        self.counter.statistics[&key].clone().ok_or(TrialEnd::CutOff)
     }
 }

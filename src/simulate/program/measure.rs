@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::number::Number;
 use super::sampler::Sampler;
-use super::table::{Halt, Known, MOST_STEPS, Play, Randomness, Table};
+use super::table::{Known, MOST_STEPS, Play, Randomness, Table, TrialEnd};
 use super::tally::level_of;
 use super::value::Face;
 use crate::simulate::estimate::Law;
@@ -33,15 +33,19 @@ impl<'a> Sampler<'a, '_> {
         };
         let (outcome, statistics) = match play(None)? {
             (Ok(Some(outcome)), statistics) => (outcome, statistics),
-            (Err(Halt::Error(error)), statistics) if statistics.is_empty() || error.kind() != ErrorKind::BadInput => {
+            (Err(TrialEnd::Error(error)), statistics)
+                if statistics.is_empty() || error.kind() != ErrorKind::BadInput =>
+            {
                 return Err(error);
             }
             (Ok(None), _) => return Ok(self.without_estimate("the condition does not hold")),
-            (Err(Halt::Error(error)), _) => {
+            (Err(TrialEnd::Error(error)), _) => {
                 return Ok(self.without_estimate(&format!("with the estimates, {}", error.message())));
             }
-            (Err(Halt::CutOff), _) if !self.notes.is_empty() => return Ok((None, None)),
-            (Err(Halt::CutOff), _) => return Ok(self.without_estimate(&format!("it takes over {MOST_STEPS} steps"))),
+            (Err(TrialEnd::CutOff), _) if !self.notes.is_empty() => return Ok((None, None)),
+            (Err(TrialEnd::CutOff), _) => {
+                return Ok(self.without_estimate(&format!("it takes over {MOST_STEPS} steps")));
+            }
         };
         let Ok(value) = outcome.number().map(|number| number.to_f64()) else {
             return Ok(if statistics.is_empty() {
@@ -169,6 +173,6 @@ impl<'a> Measured<'a, '_, '_> {
             (Some((place, ..)), Some((moved, value))) if place == moved => Number::from_f64(value),
             (found, _) => found.and_then(|(_, _, found)| Some(found.as_ref()?.1.clone())),
         };
-        number.ok_or(Halt::CutOff)
+        number.ok_or(TrialEnd::CutOff)
     }
 }

@@ -22,7 +22,7 @@ pub use simulation::Simulation;
 
 use self::randomness::{ExactStatistics, Random};
 use self::sampler::Sampler;
-use self::table::{Halt, Known, PATIENCE, Play, Randomness, Table};
+use self::table::{Known, PATIENCE, Play, Randomness, Table, TrialEnd};
 use self::tally::Tally;
 use self::value::Value;
 use crate::program::Program;
@@ -100,8 +100,8 @@ impl Program {
         let mut points = Vec::new();
         for (index, query) in self.tree.queries.iter().enumerate() {
             let sweep = sweep(&mut table, query).map_err(|halt| match halt {
-                Halt::Error(error) => error,
-                Halt::CutOff => Error::limit("this `for` has too many values to simulate").at(query.span),
+                TrialEnd::Error(error) => error,
+                TrialEnd::CutOff => Error::limit("this `for` has too many values to simulate").at(query.span),
             })?;
             for known in sweep {
                 context.check()?;

@@ -33,35 +33,37 @@ impl Number {
     pub const ZERO: Number = Whole(0);
     pub const ONE: Number = Whole(1);
 
-    fn ratio(top: i128, bottom: i128) -> Number {
-        if let (Ok(top), Ok(bottom @ 1..)) = (i64::try_from(top), i64::try_from(bottom)) {
-            let common = top.unsigned_abs().gcd(&bottom.unsigned_abs()) as i64;
-            if bottom == common {
-                return Whole(top / common);
-            } else if let (Ok(top), Ok(bottom)) = ((top / common).try_into(), (bottom / common).try_into()) {
-                return Small(top, bottom);
+    fn ratio(numerator: i128, denominator: i128) -> Number {
+        if let (Ok(numerator), Ok(denominator @ 1..)) = (i64::try_from(numerator), i64::try_from(denominator)) {
+            let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
+            if denominator == common {
+                return Whole(numerator / common);
+            } else if let (Ok(numerator), Ok(denominator)) =
+                ((numerator / common).try_into(), (denominator / common).try_into())
+            {
+                return Small(numerator, denominator);
             }
         }
-        (&Fraction::new(top, bottom)).into()
+        (&Fraction::new(numerator, denominator)).into()
     }
 
     fn parts(&self) -> Option<(i128, i128)> {
         match *self {
             Whole(number) => Some((number.into(), 1)),
-            Small(top, bottom) => Some((top.into(), bottom.into())),
+            Small(numerator, denominator) => Some((numerator.into(), denominator.into())),
             Big(_) => None,
         }
     }
 
     pub fn from_f64(value: f64) -> Option<Number> {
-        let (top, bottom) = BigRational::from_float(value)?.into_raw();
-        Some((&Fraction::new(top, bottom)).into())
+        let (numerator, denominator) = BigRational::from_float(value)?.into_raw();
+        Some((&Fraction::new(numerator, denominator)).into())
     }
 
     pub fn to_f64(&self) -> f64 {
         match self {
             Whole(number) => *number as f64,
-            Small(top, bottom) => f64::from(*top) / f64::from(*bottom),
+            Small(numerator, denominator) => f64::from(*numerator) / f64::from(*denominator),
             Big(fraction) => fraction.to_f64(),
         }
     }
@@ -69,7 +71,7 @@ impl Number {
     pub fn fraction(&self) -> Fraction {
         match self {
             Whole(number) => (*number).into(),
-            Small(top, bottom) => Fraction::new(*top, *bottom),
+            Small(numerator, denominator) => Fraction::new(*numerator, *denominator),
             Big(fraction) => (**fraction).clone(),
         }
     }
@@ -98,7 +100,7 @@ impl Number {
     pub fn floor(&self) -> Number {
         match self {
             Whole(_) => self.clone(),
-            Small(top, bottom) => Whole(i64::from(*top).div_euclid((*bottom).into())),
+            Small(numerator, denominator) => Whole(i64::from(*numerator).div_euclid((*denominator).into())),
             Big(fraction) => (&Fraction::from(fraction.numerator().div_floor(fraction.denominator()))).into(),
         }
     }
@@ -146,7 +148,7 @@ impl Number {
         big: impl Fn(Fraction, Fraction) -> Fraction,
     ) -> Number {
         match self.parts().zip(other.parts()).map(|(left, right)| small(left, right)) {
-            Some((top, bottom)) => Number::ratio(top, bottom),
+            Some((numerator, denominator)) => Number::ratio(numerator, denominator),
             None => (&big(self.fraction(), other.fraction())).into(),
         }
     }
@@ -174,12 +176,12 @@ impl Number {
             (Whole(base), &Whole(times @ ..64)) if let Some(power) = base.checked_pow(times as u32) => Ok(Whole(power)),
             (_, &Whole(times)) => {
                 let base = self.fraction();
-                let (top, bottom, times) = (base.numerator(), base.denominator(), times as u64);
-                if (top.bits() + bottom.bits() - 2).saturating_mul(times) > MOST_BITS {
+                let (numerator, denominator, times) = (base.numerator(), base.denominator(), times as u64);
+                if (numerator.bits() + denominator.bits() - 2).saturating_mul(times) > MOST_BITS {
                     return Err(too_large());
                 }
-                let [top, bottom]: [BigInt; 2] = [top, bottom].map(|part| Pow::pow(part, times));
-                Ok((&Fraction::reduced(top, bottom)).into())
+                let [numerator, denominator]: [BigInt; 2] = [numerator, denominator].map(|part| Pow::pow(part, times));
+                Ok((&Fraction::reduced(numerator, denominator)).into())
             }
             _ => Err(too_large()),
         }
@@ -205,10 +207,12 @@ impl Number {
 impl From<&Fraction> for Number {
     #[inline]
     fn from(fraction: &Fraction) -> Number {
-        let (top, bottom) = (fraction.numerator().to_i64(), fraction.denominator().to_u32());
-        match (top, bottom) {
-            (Some(top), Some(1)) => Whole(top),
-            (Some(top), Some(bottom)) if let Ok(top) = top.try_into() => Small(top, bottom),
+        let (numerator, denominator) = (fraction.numerator().to_i64(), fraction.denominator().to_u32());
+        match (numerator, denominator) {
+            (Some(numerator), Some(1)) => Whole(numerator),
+            (Some(numerator), Some(denominator)) if let Ok(numerator) = numerator.try_into() => {
+                Small(numerator, denominator)
+            }
             _ => Big(Arc::new(fraction.clone())),
         }
     }
@@ -256,7 +260,9 @@ mod tests {
     fn every_form_agrees_with_big_rationals() {
         let tops = [0, 1, -1, 6, -7, i32::MIN.into(), 1 << 31, i64::MAX.into(), i64::MIN.into(), 1i128 << 63];
         let bottoms = [1, 3, i128::from(u32::MAX), 1 << 32];
-        let values = tops.map(|top| bottoms.map(|bottom| BigRational::new(top.into(), bottom.into()))).concat();
+        let values = tops
+            .map(|numerator| bottoms.map(|denominator| BigRational::new(numerator.into(), denominator.into())))
+            .concat();
         let number = |value: &BigRational| Number::from(&Fraction::new(value.numer().clone(), value.denom().clone()));
         for a in &values {
             for b in values.iter().filter(|b| number(b) != Number::ZERO) {

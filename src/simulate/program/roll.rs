@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::randomness::{ExactStatistics, Random};
-use super::table::{Halt, MOST_STEPS, Table};
+use super::table::{MOST_STEPS, Table, TrialEnd};
 use super::{Heading, Point};
 use crate::program::Program;
 use crate::simulate::Trials;
@@ -130,8 +130,8 @@ impl Program {
                     match table.attempt(&query.subject, query.given.as_ref()) {
                         Ok(Some(outcome)) => break outcome.outcome(),
                         Ok(None) => table.pick_up(),
-                        Err(Halt::Error(error)) => return Err(error),
-                        Err(Halt::CutOff) => {
+                        Err(TrialEnd::Error(error)) => return Err(error),
+                        Err(TrialEnd::CutOff) => {
                             let error = Error::limit(format!("this roll has not ended after {MOST_STEPS} steps"));
                             return Err(error
                                 .with_help("it may never stop, or never meet its condition")

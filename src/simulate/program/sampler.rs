@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::randomness::{ExactStatistics, Random};
-use super::table::{Halt, Known, MOST_STEPS, Table};
+use super::table::{Known, MOST_STEPS, Table, TrialEnd};
 use super::tally::Tally;
 use super::value::Face;
 use super::words::{self, Hits};
@@ -46,9 +46,9 @@ impl<'a> Sampler<'a, '_> {
                 match table.trial(subject, given) {
                     Ok(Some(outcome)) => *hits.entry(outcome).or_default() += 1,
                     Ok(None) => {}
-                    Err(Halt::Error(error)) => return Err(error),
-                    Err(Halt::CutOff) if cut_off < 8 + done / 64 => cut_off += 1,
-                    Err(Halt::CutOff) => return Err(gave_up.clone()),
+                    Err(TrialEnd::Error(error)) => return Err(error),
+                    Err(TrialEnd::CutOff) if cut_off < 8 + done / 64 => cut_off += 1,
+                    Err(TrialEnd::CutOff) => return Err(gave_up.clone()),
                 }
             }
             Ok((hits, cut_off))

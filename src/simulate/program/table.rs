@@ -29,18 +29,18 @@ const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 
 /// Why a trial has no result.
 #[derive(Debug)]
-pub enum Halt {
+pub enum TrialEnd {
     Error(Error),
     CutOff,
 }
 
-impl From<Error> for Halt {
-    fn from(error: Error) -> Halt {
-        Halt::Error(error)
+impl From<Error> for TrialEnd {
+    fn from(error: Error) -> TrialEnd {
+        TrialEnd::Error(error)
     }
 }
 
-pub type Play<T> = Result<T, Halt>;
+pub type Play<T> = Result<T, TrialEnd>;
 
 /// Values for the names that an expression takes from around it.
 pub type Known<'a> = Vec<(VariableId, Value<'a>)>;
@@ -156,7 +156,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     fn check(&mut self) -> Play<()> {
         self.context.reserve(u128::from(self.depth) * BYTES_A_LEVEL, "the simulation")?;
         if self.steps >= self.most_steps {
-            return Err(Halt::CutOff);
+            return Err(TrialEnd::CutOff);
         }
         self.next_check = (self.steps + STEPS_BETWEEN_CHECKS).min(self.most_steps);
         Ok(())
@@ -181,12 +181,12 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         self.spend(1)?;
         self.depth += 1;
         let result = match self.depth {
-            DEEPEST => Err(Halt::CutOff),
+            DEEPEST => Err(TrialEnd::CutOff),
             depth if depth % 16 == 0 => deep(|| work(self, expr)),
             _ => work(self, expr),
         };
         self.depth -= 1;
-        result.map_err(|halt| if let Halt::Error(error) = halt { error.at(expr.span).into() } else { halt })
+        result.map_err(|halt| if let TrialEnd::Error(error) = halt { error.at(expr.span).into() } else { halt })
     }
 
     /// Goes through branches, blocks and calls in a loop, so that a recipe that ends by calling takes no stack.
@@ -254,8 +254,8 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         let is_own_limit = std::mem::replace(&mut self.most_steps, outer) < outer && self.steps >= self.next_check;
         self.leave(scope);
         match result {
-            Err(Halt::CutOff) if is_own_limit => Ok(false),
-            Err(Halt::Error(error)) if error.cause() == Some(Cause::NeverStops) => Ok(false),
+            Err(TrialEnd::CutOff) if is_own_limit => Ok(false),
+            Err(TrialEnd::Error(error)) if error.cause() == Some(Cause::NeverStops) => Ok(false),
             result => result.map(|_| true),
         }
     }

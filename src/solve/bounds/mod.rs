@@ -107,8 +107,17 @@ struct Encloser<'a> {
 impl<'a> Encloser<'a> {
     fn new(caller: Caller<'a>, intervals: &'a Intervals, bits: u64, outright: bool) -> Encloser<'a> {
         let loops = Search::for_loops(caller.interpreter.core, true);
-        let (inexact, known, recursion, nesting) = Default::default();
-        Encloser { caller, intervals, bits, outright, loops, inexact, known, recursion, nesting }
+        Encloser {
+            caller,
+            intervals,
+            bits,
+            outright,
+            loops,
+            inexact: Default::default(),
+            known: Default::default(),
+            recursion: Default::default(),
+            nesting: Default::default(),
+        }
     }
 
     fn walk(&self, want: Want) -> Walk<'_> {

@@ -137,7 +137,7 @@ impl Encloser<'_> {
         let mut most = Weight::ONE;
         for case in self.exact_cases(node, lets)?.outcomes() {
             let amount = case.value.amount()?;
-            let mut bottom = amount.constant.denominator().clone();
+            let mut denominator = amount.constant.denominator().clone();
             for (unknowns, factor) in &amount.terms {
                 let mut own = factor.denominator().clone();
                 for unknown in unknowns {
@@ -145,9 +145,9 @@ impl Encloser<'_> {
                     let machine = self.caller.interpreter.infer().machine_of(&alone, &case.world)?;
                     own = own * Ratio::share_denominator(machine.states.iter().flatten().map(|edge| &edge.effect[0])).1;
                 }
-                bottom = bottom.lcm(&own);
+                denominator = denominator.lcm(&own);
             }
-            most = most.lcm(&bottom);
+            most = most.lcm(&denominator);
         }
         Ok(Face::Number(most.into()).plain_number()?)
     }

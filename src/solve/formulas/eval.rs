@@ -1,6 +1,6 @@
 //! The value of a node on one path. Whatever the interpreter can evaluate is left to it.
 
-use super::law::{self, Laws};
+use super::law::{self, Laws, Measure};
 use super::path::Path;
 use super::tracer::numbers;
 use super::{Break, Traced, stuck};
@@ -59,10 +59,16 @@ impl Path<'_> {
         })
     }
 
-    /// Of the node's total.
-    pub fn laws_of(&self, node: &Node, last: &dyn Fn(&mut Path, Value) -> Traced<Value>) -> Traced<Laws> {
+    /// Of the node's total, with the means of its powers up to `order`.
+    pub fn laws_of(&self, node: &Node, order: usize, last: &dyn Fn(&mut Path, Value) -> Traced<Value>) -> Traced<Laws> {
         let scope = self.inner();
-        match scope.laws(&mut |path| path.eval(node, Want::Total).and_then(|value| last(path, value))) {
+        let laws = scope.add_up(&mut |path| {
+            let value = path.eval(node, Want::Total).and_then(|value| last(path, value))?;
+            let mut law = path.measured(value, &[])?;
+            law.retain(|measure, _| !matches!(measure, Measure::Power(power) if *power > order));
+            Ok(law)
+        });
+        match laws {
             Err(Break::Stuck(_)) if scope.tracer.takes_whole(node, &scope) => Err(Break::Again),
             laws => laws.map_err(|stop| stop.at(node.span)),
         }
@@ -188,7 +194,7 @@ impl Path<'_> {
             _ if value.length().is_some() => Err(stuck("take the mean of each part of a tuple")),
             _ => Ok(value),
         };
-        let laws = self.apart(subject, "statistic", &mut |path| path.laws_of(subject, &checked))?;
+        let laws = self.apart(subject, "statistic", &mut |path| path.laws_of(subject, order, &checked))?;
         let law = self.enter(&laws)?;
         let allowed = law::allowed(law)?;
         let moment =

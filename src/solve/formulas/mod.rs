@@ -5,9 +5,11 @@
 //! checks each at its edges.
 
 mod bonus;
+mod check;
 mod classes;
 mod dice;
 mod eval;
+mod exceptions;
 mod geometric;
 mod guess;
 mod law;
@@ -28,6 +30,7 @@ mod walls;
 
 use std::fmt;
 
+pub use self::exceptions::Exceptions;
 pub use self::guess::{Guess, guess};
 pub use self::query::Query;
 
@@ -57,6 +60,11 @@ enum Break {
 
 fn stuck(reason: &str) -> Break {
     Break::Stuck(no_formula(reason))
+}
+
+/// Whether the question itself is at fault, and not the method or the budget.
+fn has_no_answer(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NoAnswer) && !error.wants_numbers()
 }
 
 impl From<Error> for Break {

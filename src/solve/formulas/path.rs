@@ -74,8 +74,15 @@ impl<'a> Scope<'a> {
         let mut script = Vec::new();
         for _ in 0..MOST_PATHS {
             self.tracer.interpreter.context.check()?;
-            let (letters, held, classes) = Default::default();
-            let mut path = Path { scope: self.clone(), weight: Ratio::ONE, letters, held, classes, script, choices: 0 };
+            let mut path = Path {
+                scope: self.clone(),
+                weight: Ratio::ONE,
+                letters: Vec::new(),
+                held: Vec::new(),
+                classes: Vec::new(),
+                script,
+                choices: 0,
+            };
             match work(&mut path) {
                 Ok(value) => end(&path, Ok(value))?,
                 Err(Break::Fail(error)) => end(&path, Err(error))?,
@@ -247,11 +254,11 @@ impl<'a> Path<'a> {
 
     /// That it is whole, that it is whole but for one part, and so on.
     fn remainders(&self, number: &Ratio) -> Traced<Vec<Fact>> {
-        let (form, bottom) = self.form(number)?;
-        if bottom > MOST_VALUES {
+        let (form, denominator) = self.form(number)?;
+        if denominator > MOST_VALUES {
             return Err(stuck("this has too many remainders"));
         }
-        Ok((0..bottom).map(|remainder| Fact::multiple(form.shifted(-remainder), bottom)).collect())
+        Ok((0..denominator).map(|remainder| Fact::multiple(form.shifted(-remainder), denominator)).collect())
     }
 
     pub fn has_few_values(&self, number: &Ratio) -> bool {
@@ -265,13 +272,13 @@ impl<'a> Path<'a> {
         if number.is_number() {
             return Ok(number.clone());
         }
-        let (form, bottom) = self.form(number)?;
+        let (form, denominator) = self.form(number)?;
         if let [Some(least), Some(most)] = self.scope.region.ends(&form)
             && most - least < MOST_VALUES
         {
             for constant in least..=most {
                 if self.holds(&Fact::natural(form.times(-1).shifted(constant)))? {
-                    return Ok(Form { terms: vec![], constant }.ratio() / Ratio::from(bottom as u64));
+                    return Ok(Form { terms: vec![], constant }.ratio() / Ratio::from(denominator as u64));
                 }
             }
             return Err(Break::Impossible);

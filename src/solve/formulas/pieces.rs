@@ -10,7 +10,7 @@ use crate::symbolic::{Alphabet, Condition, Meaning, Style, all_factors};
 
 /// A region, and the places of the formulas that are right throughout it.
 #[derive(Clone)]
-struct Part {
+struct Patch {
     region: Region,
     formulas: Vec<usize>,
 }
@@ -61,7 +61,7 @@ pub fn piecewise(alphabet: &mut Alphabet, cells: &[(&Region, Ratio)]) -> Ratio {
     }
     let part = |(region, value): &(&Region, Ratio)| {
         let serves = |&place: &usize| makers[place] == *region || covers(alphabet, &formulas[place], region, value);
-        Part { region: (*region).clone(), formulas: (0..formulas.len()).filter(serves).collect() }
+        Patch { region: (*region).clone(), formulas: (0..formulas.len()).filter(serves).collect() }
     };
     let parts = Vec::from_iter(cells.iter().map(part));
     Tree::of(&parts).formula(alphabet, &Vec::from_iter(formulas.into_iter().map(|formula| formula.0)))
@@ -126,17 +126,17 @@ fn without_zeros(alphabet: &Alphabet, value: &Ratio, region: &Region) -> Option<
     value.with(&Vec::from_iter(zeros.map(|power| (power.0, Ratio::ZERO))))
 }
 
-fn common(parts: &[Part]) -> Option<usize> {
+fn common(parts: &[Patch]) -> Option<usize> {
     parts.first()?.formulas.iter().copied().find(|formula| parts.iter().all(|part| part.formulas.contains(formula)))
 }
 
 impl Tree {
-    fn of(parts: &[Part]) -> Tree {
+    fn of(parts: &[Patch]) -> Tree {
         if let Some(formula) = common(parts) {
             return Tree::Formula(formula);
         }
         let mut questions: IndexSet<Question> = IndexSet::new();
-        for Part { region, .. } in parts {
+        for Patch { region, .. } in parts {
             let symbols =
                 region.facts.iter().flat_map(|fact| &fact.form().terms).map(|term| Fact::natural(Form::letter(term.0)));
             for fact in region.facts.iter().cloned().chain(symbols) {
@@ -170,7 +170,7 @@ impl Tree {
         if otherwise.serves(&yes) { otherwise } else { Tree::Choice(question, [Tree::of(&yes), otherwise].into()) }
     }
 
-    fn serves(&self, parts: &[Part]) -> bool {
+    fn serves(&self, parts: &[Patch]) -> bool {
         match self {
             Tree::Formula(formula) => parts.iter().all(|part| part.formulas.contains(formula)),
             Tree::Choice(question, sides) => {
@@ -192,10 +192,10 @@ impl Tree {
 }
 
 /// Where the reply is yes, and where it is no.
-fn split(parts: &[Part], question: &Question) -> [Vec<Part>; 2] {
+fn split(parts: &[Patch], question: &Question) -> [Vec<Patch>; 2] {
     let (mut yes, mut no) = (Vec::new(), Vec::new());
-    for Part { region, formulas } in parts {
-        let part = |region| Part { region, formulas: formulas.clone() };
+    for Patch { region, formulas } in parts {
+        let part = |region| Patch { region, formulas: formulas.clone() };
         yes.extend(region.and(question).map(part));
         no.extend(
             question

@@ -4,38 +4,32 @@ use super::bonus::is_bonus;
 use super::law::{Measure, allowed};
 use super::path::{Cell, Path, Scope};
 use super::pieces::piecewise;
-use super::region::{Fact, Form, Region};
+use super::region::{Fact, Form, Region, hull};
 use super::tracer::Tracer;
-use super::{Break, Traced};
+use super::{Break, Traced, has_no_answer};
 use crate::dice::Face;
 use crate::eval::core::Node;
 use crate::eval::infer::{Row, Rows, in_order};
 use crate::eval::interpret::Interpreter;
 use crate::eval::model::{Findings, Passage, Value, rooms};
 use crate::exact::{Letter, Map, Odds, Ratio};
-use crate::solve::recurrences::{agreement, fresh_calls};
-use crate::support::context::Effort;
-use crate::support::error::{Cause, Error, ErrorKind, Result, no_formula};
+use crate::solve::recursion::Calls;
+use crate::support::error::{Cause, Error, Result, no_formula};
 use crate::support::hint::Remedy;
-use crate::symbolic::{Proviso, Step};
+use crate::symbolic::{Meaning, Proviso, Step};
 use crate::syntax::tree::VariableId;
 
 type Cells<'a> = Vec<(&'a Region, &'a Table)>;
 
 /// So often a query is traced again.
 const MOST_ATTEMPTS: usize = 60;
-/// The numeric solver is asked with symbols up to this.
-const MOST_CHECKED: i64 = 200;
-/// A value that takes it longer is passed over.
-const FOR_A_CHECK: Effort = Effort { steps: 50_000, bytes: 1 << 24 };
-/// An explanation names so many of those values.
-const MOST_NAMED: usize = 8;
-
+/// So many single values are shorter than a formula with roots or products in it.
+const FEW_PIECES: usize = 6;
 /// A symbol that takes dice from never to always within so many whole values is likelier to be a chance.
 const FEW_VALUES: usize = 2;
 
 /// Outcomes with their chances.
-type Table = Map<Face, Ratio>;
+pub type Table = Map<Face, Ratio>;
 
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
@@ -49,6 +43,7 @@ struct Found {
     cells: Vec<Cell<Table>>,
     passages: Vec<Vec<Step>>,
     has_recurred: bool,
+    starts: Vec<Ratio>,
 }
 
 impl Query<'_> {
@@ -62,14 +57,15 @@ impl Query<'_> {
         let (derived, findings) = self.interpreter.journal.apart(|| self.derive(refusal));
         let Ok((rows, mut own)) = derived else {
             self.interpreter.symbols.alphabet().meanings[..self.symbols()].clone_from_slice(&before);
+            // A check that ran out of room looks like one that failed.
+            self.interpreter.context.check()?;
             return derived.map_err(|error| error.at(self.subject.span));
         };
         let alphabet = self.interpreter.symbols.alphabet().clone();
         let is_symbol = |letter: &Letter| alphabet.name(*letter).is_some() && *letter >= self.symbols();
         let traced = Vec::from_iter((0..alphabet.meanings.len()).filter(is_symbol));
         // What is taken for granted about a die's letter says nothing about the symbols.
-        let is_own =
-            |it: &Proviso| !traced.iter().any(|&letter| it.over.is_empty() && alphabet.depends_on(&it.value, letter));
+        let is_own = |it: &Proviso| !traced.iter().any(|&letter| alphabet.depends_on(&it.value, letter));
         let (provisos, others): (Vec<Proviso>, Vec<Proviso>) = findings.provisos.into_iter().partition(is_own);
         own.provisos.extend(provisos);
         own.has_gaps = others.iter().any(|it| !it.is_divisor() || alphabet.may_hide_a_root(it.value.numerator()));
@@ -84,7 +80,7 @@ impl Query<'_> {
     /// The same query, with values for some symbols.
     pub fn with<T>(self, values: &[(Letter, Ratio)], work: impl FnOnce(Query) -> T) -> T {
         let outer = self.interpreter;
-        let inner = outer.afresh(fresh_calls(outer.context));
+        let inner = outer.afresh(Calls::new(outer.context));
         for slot in inner.slots.borrow_mut().iter_mut() {
             for (symbol, value) in values {
                 if let Some(number) =
@@ -104,7 +100,7 @@ impl Query<'_> {
         let is_only_compared = !has_sizes && !found.as_ref().is_err_and(|it| !it.is_unanswerable());
         let mut found = if is_only_compared { self.with_thresholds(refusal)? } else { found? };
         found.cells = self.filled_in(found.cells)?;
-        let checked = self.check(&mut found.cells)?;
+        let checked = self.check(&mut found.cells, &found.starts)?;
         let (cells, range) = self.claimed(&found)?;
         let signed = Vec::from_iter(self.counts().into_iter().filter(|&it| is_only_compared || self.is_bonus(it)));
         let (rows, journal) = (self.tabulated(&cells)?, &self.interpreter.journal);
@@ -192,17 +188,20 @@ impl Query<'_> {
         let mut failure = no_formula("this has too many parts that cannot be taken apart");
         for _ in 0..MOST_ATTEMPTS {
             tracer.forget();
-            let laws: Traced<_> = scope.cells(&mut |path| path.laws_of(self.subject, &listed));
+            let laws: Traced<_> = scope.cells(&mut |path| path.laws_of(self.subject, 0, &listed));
             match laws.map(|mut cells| cells.remove(0).value) {
                 Ok(Ok(laws)) => {
                     let cell = |cell: &Cell<_>| Cell {
                         region: cell.region.clone().simplified(),
                         value: cell.value.clone().and_then(table),
                     };
-                    let passages = tracer.passages.take();
-                    let has_sizes = tracer.has_sizes.get();
-                    let has_recurred = tracer.has_recurred.get();
-                    return (Ok(Found { cells: laws.iter().map(cell).collect(), passages, has_recurred }), has_sizes);
+                    let found = Found {
+                        cells: laws.iter().map(cell).collect(),
+                        passages: tracer.passages.take(),
+                        has_recurred: tracer.has_recurred.get(),
+                        starts: tracer.starts.take(),
+                    };
+                    return (Ok(found), tracer.has_sizes.get());
                 }
                 Err(Break::Again) => {}
                 Err(Break::Stuck(_)) if !scope.lists_dice => {
@@ -219,14 +218,16 @@ impl Query<'_> {
         (Err(failure), tracer.has_sizes.get())
     }
 
-    /// A narrow region that has no value is gone through value by value.
+    /// A narrow region is gone through value by value if it has no formula, or one that is longer than its values.
     fn filled_in(self, cells: Vec<Cell<Table>>) -> Result<Vec<Cell<Table>>> {
         let mut filled = Vec::new();
         for cell in cells {
-            let is_empty =
-                |(letter, values): &(Letter, Vec<Form>)| values.iter().all(|it| cell.region.at(*letter, it).is_none());
-            let Some((letter, values)) = cell.region.strips().filter(|strips| cell.value.is_err() || is_empty(strips))
-            else {
+            let needs_values = |(letter, values): &(Letter, Vec<Form>)| match &cell.value {
+                Ok(table) if values.len() <= FEW_PIECES && self.is_unwieldy(table) => true,
+                Ok(_) => values.iter().all(|it| cell.region.at(*letter, it).is_none()),
+                Err(_) => true,
+            };
+            let Some((letter, values)) = cell.region.strips().filter(needs_values) else {
                 filled.push(cell);
                 continue;
             };
@@ -246,61 +247,15 @@ impl Query<'_> {
         Ok(filled)
     }
 
-    fn counts(self) -> Vec<Letter> {
+    fn is_unwieldy(self, table: &Table) -> bool {
+        let alphabet = self.interpreter.symbols.alphabet();
+        let is_unwieldy = |meaning: &Meaning| matches!(meaning, Meaning::RootSum(_) | Meaning::Product(_));
+        let mut numbers = table.iter().flat_map(|(face, chance)| face.number().into_iter().chain([chance.clone()]));
+        numbers.any(|number| alphabet.holds_any(&number, &is_unwieldy))
+    }
+
+    pub(super) fn counts(self) -> Vec<Letter> {
         self.interpreter.symbols.alphabet().counts().filter(|&letter| letter < self.symbols()).collect()
-    }
-
-    /// Holds each cell against the numeric solver at its corners. One where that finds no answer loses its value.
-    fn check(self, cells: &mut [Cell<Table>]) -> Result<Option<Step>> {
-        let (counts, mut agreed) = (self.counts(), Vec::new());
-        for Cell { region, value } in cells {
-            let Ok(table) = &*value else { continue };
-            let (mut refusal, before) = (None, agreed.len());
-            for point in region
-                .corners(&counts)
-                .into_iter()
-                .filter(|point| point.iter().all(|it| it.1 <= Ratio::whole(MOST_CHECKED)))
-            {
-                let numeric = || self.with(&point, |query| query.interpreter.rows(query.subject));
-                let Some(numeric) = FOR_A_CHECK.attempt(numeric) else { continue };
-                match numeric {
-                    Ok((rows, _)) if self.at(table, &point)?.is_some_and(|own| Some(own) == self.at_rows(&rows)) => {
-                        agreed.push(point)
-                    }
-                    Ok(_) => return Err(no_formula("what was derived does not agree with the numeric solver")),
-                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                    Err(error) if has_no_answer(&error) || error.cause() == Some(Cause::Endless) => {
-                        refusal = Some(error)
-                    }
-                    Err(_) => {}
-                }
-            }
-            if let Some(refusal) = refusal.filter(|_| agreed.len() == before) {
-                *value = Err(refusal);
-            }
-        }
-        agreed.sort();
-        Ok(agreement(&agreed, MOST_NAMED, &self.interpreter.symbols.alphabet()).filter(|_| !counts.is_empty()))
-    }
-
-    /// `None` if it has no value there.
-    fn at(self, table: &Table, point: &[(Letter, Ratio)]) -> Result<Option<Table>> {
-        let (alphabet, mut there) = (self.interpreter.symbols.alphabet(), Table::default());
-        let at = |number: &Ratio| alphabet.value_if_any(number, point, self.interpreter.context);
-        for (face, chance) in table {
-            let (Some(chance), Some(face)) = (at(chance)?, with_numbers(face, &mut |it| at(it).ok()?)) else {
-                return Ok(None);
-            };
-            *there.entry(face.member()).or_default() += chance;
-        }
-        there.retain(|_, chance| !chance.is_zero());
-        Ok(Some(there))
-    }
-
-    fn at_rows(self, rows: &Rows) -> Option<Table> {
-        let row =
-            |(row, chance): (&Row, Ratio)| if let Row::Face(face) = row { Some((face.clone(), chance)) } else { None };
-        self.at(&rows.odds.chances().map(row).collect::<Option<_>>()?, &[]).ok()?
     }
 
     /// The cells for which the formula is claimed, and bounds that keep out those where a value may have been missed.
@@ -363,10 +318,6 @@ impl Query<'_> {
     }
 }
 
-fn has_no_answer(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NoAnswer) && !error.wants_numbers()
-}
-
 fn table(law: super::law::Law) -> Result<Table> {
     let allowed = allowed(&law)?;
     let row = |(measure, chance): (Measure, Ratio)| match measure {
@@ -375,14 +326,6 @@ fn table(law: super::law::Law) -> Result<Table> {
     };
     let table = Table::from_iter(law.into_iter().filter_map(row));
     if table.is_empty() { Err(Error::no_answer("this never stops")) } else { Ok(table) }
-}
-
-fn with_numbers(face: &Face, change: &mut dyn FnMut(&Ratio) -> Option<Ratio>) -> Option<Face> {
-    Some(match face {
-        Face::Number(number) => Face::Number(change(number)?),
-        Face::Tuple(parts) => Face::Tuple(parts.iter().map(|part| with_numbers(part, change)).collect::<Option<_>>()?),
-        _ => face.clone(),
-    })
 }
 
 /// One number or tuple for the certain values of all the cells.
@@ -396,21 +339,4 @@ fn one_face(faces: &[&Face], combined: &mut dyn FnMut(Vec<Ratio>) -> Ratio) -> O
         one_face(&parts.collect::<Option<Vec<_>>>()?, combined)
     };
     Some(Face::Tuple((0..first.len()).map(part).collect::<Option<_>>()?))
-}
-
-/// Bounds that all the regions keep to: on each symbol, and whatever else says more.
-fn hull(cells: &[(&Region, &Table)], counts: &[Letter]) -> Vec<Form> {
-    let facts = cells.iter().flat_map(|cell| &cell.0.facts).filter(|fact| matches!(fact, Fact::Natural(_)));
-    let mut bounds: Vec<Form> = Vec::new();
-    for form in counts.iter().map(|&letter| Form::letter(letter)).chain(facts.map(|fact| fact.form().clone())) {
-        let least = cells.iter().map(|cell| cell.0.ends(&form)[0]).min().flatten();
-        let Some(bound) = least.map(|least| form.shifted(-least)) else { continue };
-        let known = Region::all([])
-            .with(&Vec::from_iter(bounds.iter().cloned().map(Fact::natural)))
-            .expect("they have letters");
-        if !known.implies(&Fact::natural(bound.clone())) {
-            bounds.push(bound);
-        }
-    }
-    bounds
 }

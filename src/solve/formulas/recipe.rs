@@ -1,14 +1,18 @@
 //! A recursive recipe as a system. One of its arguments is the counter, and the others are its state.
 
+use indexmap::IndexSet;
+
 use super::law::{Law, Laws, Measure};
-use super::path::{Path, Scope};
+use super::path::{Cell, Path, Scope};
+use super::pieces::piecewise;
+use super::region::{Fact, Form, hull};
 use super::system::{State, System, Unknowns};
 use super::tracer::numbers;
 use super::{Break, Traced, stuck};
 use crate::eval::core::Want;
 use crate::eval::model::{Call, Value, World, add};
 use crate::exact::{Letter, Ratio};
-use crate::symbolic::Meaning;
+use crate::symbolic::{Meaning, Proviso};
 use crate::syntax::tree::{RecipeId, VariableId};
 
 /// Of more numbers than this, only the mean and the variance are derived, unless the recipe needs to tell them apart.
@@ -86,12 +90,58 @@ impl Scope<'_> {
         for (most, place) in
             [FEW_OUTCOMES, MOST_OUTCOMES].into_iter().flat_map(|most| places.iter().map(move |&it| (most, it)))
         {
-            match self.with_counter(call, place, most) {
+            let is_plain = |start: &Ratio| {
+                let are_symbols = start.letters().into_iter().all(|it| self.tracer.alphabet().name(it).is_some());
+                are_symbols && Form::of(start).is_some_and(|form| form.1 == 1)
+            };
+            let laws = match place.and_then(|place| Some((place, call.arguments[place].as_number()?))) {
+                Some((place, start)) if !start.is_number() && !is_plain(start) && !self.tracer.is_rolled(start) => {
+                    self.with_letter_for_start(call, place, start, most)
+                }
+                _ => self.with_counter(call, place, most),
+            };
+            match laws {
                 Err(Break::Stuck(error)) => first = first.or(Some(error)),
                 laws => return laws,
             }
         }
         Err(Break::Stuck(first.expect("there was an attempt")))
+    }
+
+    /// For a start such as n^2, which regions cannot follow. Their laws become the pieces of one.
+    fn with_letter_for_start(&self, call: &Call, place: usize, start: &Ratio, most_numbers: usize) -> Traced<Laws> {
+        let (tracer, letter) = (self.tracer, self.tracer.letter("t", self.depth));
+        let mut call = call.clone();
+        call.arguments[place] = Ratio::letter(letter).into();
+        let only_rises = start.numerator().terms().iter().all(|term| term.0 > 0.into());
+        let natural = only_rises.then(|| Fact::natural(Form::letter(letter)));
+        let scope = Scope { region: self.region.with(&natural).expect("the letter is new"), ..self.clone() };
+        let laws = scope.with_counter(&call, Some(place), most_numbers)?;
+
+        let answered = Vec::from_iter(laws.iter().flat_map(|cell| Some((&cell.region, cell.value.as_ref().ok()?))));
+        let range = Vec::from_iter(hull(&answered, &[letter]).into_iter().map(Fact::natural));
+        if answered.is_empty() || laws.iter().any(|cell| cell.value.is_err() && cell.region.and(&range).is_some()) {
+            return Err(stuck("this counter's start is not linear in the symbols"));
+        }
+        tracer.alphabet().mark_whole(start);
+        if !tracer.alphabet().is_count(start) {
+            tracer.starts.borrow_mut().push(start.clone());
+            tracer.interpreter.journal.assume(Proviso::whole(start.clone()));
+        }
+        for bound in range.iter().filter(|bound| bound.mentions(letter) && !scope.region.implies(bound)) {
+            tracer.interpreter.journal.assume(Proviso::count(tracer.substitute(
+                &bound.form().ratio(),
+                letter,
+                start,
+            )?));
+        }
+        let mut law = Law::default();
+        for measure in IndexSet::<&Measure>::from_iter(answered.iter().flat_map(|cell| cell.1.keys())) {
+            let terms = answered.iter().map(|(region, law)| (*region, law.get(measure).cloned().unwrap_or_default()));
+            let term = piecewise(&mut tracer.alphabet(), &Vec::from_iter(terms));
+            law.insert(measure.clone(), tracer.substitute(&term, letter, start)?);
+        }
+        Ok([Cell { region: self.region.clone(), value: Ok(law) }].into())
     }
 
     fn with_counter(&self, call: &Call, place: Option<usize>, most_numbers: usize) -> Traced<Laws> {

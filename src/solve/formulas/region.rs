@@ -314,3 +314,20 @@ impl Region {
         tries > MOST_TRIES || (0..tries).any(|number| demands.iter().all(|demand| meets(number, demand)))
     }
 }
+
+/// Bounds that all the regions keep to: on each symbol, and whatever else says more.
+pub fn hull<T>(cells: &[(&Region, T)], counts: &[Letter]) -> Vec<Form> {
+    let facts = cells.iter().flat_map(|cell| &cell.0.facts).filter(|fact| matches!(fact, Fact::Natural(_)));
+    let mut bounds: Vec<Form> = Vec::new();
+    for form in counts.iter().map(|&letter| Form::letter(letter)).chain(facts.map(|fact| fact.form().clone())) {
+        let least = cells.iter().map(|cell| cell.0.ends(&form)[0]).min().flatten();
+        let Some(bound) = least.map(|least| form.shifted(-least)) else { continue };
+        let known = Region::all([])
+            .with(&Vec::from_iter(bounds.iter().cloned().map(Fact::natural)))
+            .expect("they have letters");
+        if !known.implies(&Fact::natural(bound.clone())) {
+            bounds.push(bound);
+        }
+    }
+    bounds
+}

@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 use super::law::{Law, Laws};
 use super::path::{Path, Scope};
 use super::system::{Function, State, System};
-use super::walls::{Layout, Point, Surveyor};
+use super::walls::{Layout, Point, Spacing, Surveyor};
 use super::{Break, Traced, stuck};
 use crate::chain::Components;
 use crate::exact::{Letter, Map, Ratio, solve_rows};
-use crate::support::error::Error;
+use crate::support::error::{Cause, Error};
+use crate::support::stack::deep;
 use crate::symbolic::{Meaning, Recurrence, Step, Style};
 
 /// Where several functions feed each other, the solution's form may hold only so far from a wall.
@@ -45,17 +46,46 @@ impl Scope<'_> {
         let cells = self.cells(&mut |path| {
             let wanted =
                 IndexSet::<Point>::from_iter(start.values().flat_map(|term| path.points_in(term)).map(|it| it.1));
-            let wanted = Vec::from_iter(wanted);
-            for margin in MARGINS {
-                let layout = Surveyor::layout(path, system, &wanted, margin)?;
-                if let Some(values) = Solver::new(path, system, layout).values(&wanted)? {
-                    let value = |term: &Ratio| term.with(&values).expect("it is linear in them");
-                    return Ok(start.iter().map(|(measure, term)| (measure.clone(), value(term))).collect());
-                }
-            }
-            Err(stuck("its equations have no solution"))
+            let values = path.values_at(system, &Vec::from_iter(wanted))?;
+            let value = |term: &Ratio| term.with(&values).expect("it is linear in them");
+            Ok(start.iter().map(|(measure, term)| (measure.clone(), value(term))).collect())
         });
         Ok(cells?.into())
+    }
+}
+
+impl Path<'_> {
+    /// The values of these points' letters, among others.
+    fn values_at(&mut self, system: &System, wanted: &[Point]) -> Traced<Vec<(Letter, Ratio)>> {
+        if self.moves_one_way(system) {
+            match self.by_stretches(system, wanted) {
+                Ok(Some(values)) => return Ok(values),
+                Ok(None) | Err(Break::Stuck(_)) => {}
+                Err(Break::Fail(error)) if error.cause() == Some(Cause::Endless) => {}
+                Err(other) => return Err(other),
+            }
+        }
+        for margin in MARGINS {
+            let layout = Surveyor::layout(self, system, wanted, Spacing::Grouped { margin })?;
+            if let Some(values) = Solver::new(self, system, layout).values(wanted)? {
+                return Ok(values);
+            }
+        }
+        Err(stuck("its equations have no solution"))
+    }
+
+    /// A counter that never turns back has the stretches ahead of it solved first.
+    fn by_stretches(&mut self, system: &System, wanted: &[Point]) -> Traced<Option<Vec<(Letter, Ratio)>>> {
+        let mut layout = Surveyor::layout(self, system, wanted, Spacing::OneWay)?;
+        let ahead = Vec::from_iter(layout.ahead.drain(..));
+        if !ahead.is_empty() {
+            let values = deep(|| self.values_at(system, &ahead))?;
+            for (function, place) in ahead {
+                let unknown = self.scope.tracer.alphabet().atom(Meaning::Function(function, place.clone()));
+                layout.equations.insert((function, place), unknown.with(&values).expect("it is a letter"));
+            }
+        }
+        Solver::new(self, system, layout).values(wanted)
     }
 }
 
@@ -337,7 +367,8 @@ impl<'s, 'a> Solver<'s, 'a> {
             let values = self.path.points_in(equation).into_iter().map(value).collect::<Traced<Vec<_>>>()?;
             steps.push(show("", &at_index(point), &equation.with(&values).unwrap_or(Ratio::ZERO)));
         }
-        if let Some(polynomial) = characteristic.filter(|polynomial| !polynomial.is_number()) {
+        let has_several_roots = |it: &Ratio| it.numerator().in_powers_of(tracer.letter("z", 0)).len() > 2;
+        if let Some(polynomial) = characteristic.filter(has_several_roots) {
             let text = "Its solutions are made of powers of the roots of its characteristic polynomial:";
             steps.push(Step::show(text, |style| tracer.alphabet().print(&polynomial, style)));
         }

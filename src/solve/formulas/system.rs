@@ -49,8 +49,7 @@ pub struct Unknowns<S> {
 
 impl<S: Clone + Eq + Hash> Unknowns<S> {
     pub fn new() -> Unknowns<S> {
-        let (states, measures, functions) = Default::default();
-        Unknowns { states, measures, functions }
+        Unknowns { states: RefCell::default(), measures: RefCell::default(), functions: RefCell::default() }
     }
 
     /// The law of the result from this state on. A total is `None` where the state holds it.

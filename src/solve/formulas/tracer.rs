@@ -41,6 +41,8 @@ pub struct Tracer<'a> {
     pub has_sizes: Cell<bool>,
     /// Whether a recurrence has been solved between its walls.
     pub has_recurred: Cell<bool>,
+    /// The starts of counters that are taken to be whole, although they need not be.
+    pub starts: RefCell<Vec<Ratio>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -54,18 +56,18 @@ struct Key {
 
 impl<'a> Tracer<'a> {
     pub fn new(interpreter: &'a Interpreter<'a>) -> Tracer<'a> {
-        let (sites, wholes, interpreted, known, letters, passages, has_sizes, has_recurred) = Default::default();
         Tracer {
             interpreter,
             order: 1.into(),
-            sites,
-            wholes,
-            interpreted,
-            known,
-            letters,
-            passages,
-            has_sizes,
-            has_recurred,
+            sites: RefCell::default(),
+            wholes: RefCell::default(),
+            interpreted: RefCell::default(),
+            known: RefCell::default(),
+            letters: RefCell::default(),
+            passages: RefCell::default(),
+            has_sizes: Cell::new(false),
+            has_recurred: Cell::new(false),
+            starts: RefCell::default(),
         }
     }
 

@@ -54,7 +54,7 @@ pub enum Memory {
     Counted,
 }
 
-struct Tracker {
+struct TrackedReading {
     reading: Reading,
     role: Role,
     letter: Letter,
@@ -63,7 +63,7 @@ struct Tracker {
 }
 
 pub struct Trackers {
-    all: Vec<Tracker>,
+    all: Vec<TrackedReading>,
     pub counter: Letter,
     depth: usize,
     /// The classes whose size depends on a symbol.
@@ -101,14 +101,14 @@ impl Trackers {
     pub fn place_of(&mut self, tracer: &Tracer, reading: Reading, role: Role) -> Traced<usize> {
         self.find(&reading).ok_or_else(|| {
             let letter = tracer.letter("t", self.depth << 16 | self.all.len());
-            self.all.push(Tracker { reading, role, letter, with: Vec::new() });
+            self.all.push(TrackedReading { reading, role, letter, with: Vec::new() });
             Break::Retrack
         })
     }
 
     /// The state before any roll, and its totals.
     pub fn start(&self) -> (Vec<Memory>, Vec<Option<Ratio>>) {
-        let start = |tracker: &Tracker| match tracker.role {
+        let start = |tracker: &TrackedReading| match tracker.role {
             Role::Counter => (Memory::Counted, None),
             Role::Total { cap: None | Some(..0), .. } => (Memory::Large(0), Some(Ratio::ZERO)),
             _ => (Memory::Exactly(Ratio::ZERO), None),
@@ -139,7 +139,7 @@ impl Trackers {
             Memory::Large(_) => Ratio::letter(self.all[place].letter),
             Memory::Counted => Ratio::letter(self.counter),
         };
-        let value = |(place, it): (usize, &Tracker)| {
+        let value = |(place, it): (usize, &TrackedReading)| {
             it.with.iter().fold(tracked(place), |sum, (other, by)| sum - tracked(*other) * by)
         };
         self.all.iter().enumerate().map(value).collect()
@@ -149,7 +149,7 @@ impl Trackers {
     pub fn after(&mut self, path: &mut Path, values: Vec<Ratio>) -> Traced<(Vec<Memory>, Ratio, Vec<Option<Ratio>>)> {
         let (mut state, mut counter, mut totals) = (Vec::new(), Ratio::ZERO, Vec::new());
         for place in 0..self.all.len() {
-            let Tracker { reading, role, with, .. } = &self.all[place];
+            let TrackedReading { reading, role, with, .. } = &self.all[place];
             let value = with.iter().fold(values[place].clone(), |sum, (other, by)| sum + &values[*other] * by);
             let grows =
                 matches!(reading, Reading::Seen(class) if self.large_classes.contains(class)) && !value.is_zero();
@@ -196,8 +196,9 @@ impl Trackers {
     /// Changes a role if these laws depend on more about a total than its state says, which is `assumed`.
     pub fn adapt(&mut self, laws: &Laws, assumed: &Region) -> Traced<()> {
         for fact in laws.iter().flat_map(|cell| &cell.region.facts).filter(|fact| !assumed.implies(fact)) {
-            let factor =
-                |it: &Tracker| fact.form().factor(if it.role == Role::Counter { self.counter } else { it.letter });
+            let factor = |it: &TrackedReading| {
+                fact.form().factor(if it.role == Role::Counter { self.counter } else { it.letter })
+            };
             let asked = Vec::from_iter(self.all.iter().map(factor).enumerate().filter(|it| it.1 != 0));
             let is_total = |it: &&(usize, i128)| matches!(self.all[it.0].role, Role::Total { .. });
             let Some(&(place, own)) = asked.iter().filter(is_total).min_by_key(|it| it.1.abs()) else { continue };
@@ -237,11 +238,11 @@ impl Trackers {
     }
 
     pub fn meaning(&self) -> String {
-        self.all.iter().find(|tracker| tracker.role == Role::Counter).map_or(String::new(), Tracker::name)
+        self.all.iter().find(|tracker| tracker.role == Role::Counter).map_or(String::new(), TrackedReading::name)
     }
 
     pub fn written(&self, state: &[Memory]) -> String {
-        let part = |(tracker, memory): (&Tracker, &Memory)| match (memory, tracker.role) {
+        let part = |(tracker, memory): (&TrackedReading, &Memory)| match (memory, tracker.role) {
             (Memory::Exactly(value), _) => Some(format!("{} is {value}", tracker.name())),
             (Memory::Large(remainder), Role::Total { modulus: modulus @ 2.., .. }) => {
                 Some(format!("{} is {remainder} modulo {modulus}", tracker.name()))
@@ -253,7 +254,7 @@ impl Trackers {
     }
 }
 
-impl Tracker {
+impl TrackedReading {
     fn name(&self) -> String {
         let name = match &self.reading {
             _ if !self.with.is_empty() => "a difference of counts",

@@ -1,9 +1,11 @@
 //! Lays out a system along its counter. Its rules change only near a few *walls*, which are numbers or formulas. The places
-//! there get an equation each, and one *stretch* between two walls gets a recurrence.
+//! there get an equation each, and one *stretch* between two walls gets a recurrence. A counter that moves only
+//! one way may go on through further stretches.
 
 use indexmap::IndexSet;
 
-use super::path::Path;
+use super::law::Law;
+use super::path::{Cell, Path};
 use super::region::Fact;
 use super::system::System;
 use super::{Break, Traced, no_formula, stuck};
@@ -33,6 +35,16 @@ pub struct Layout {
     pub equations: Map<Point, Ratio>,
     /// The points at which the recurrence's solution gives the value: those inside, and those just outside.
     pub ties: IndexSet<Point>,
+    /// The points in further stretches, which still need their equations.
+    pub ahead: IndexSet<Point>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spacing {
+    /// Each change of the rules is a wall of its own.
+    OneWay,
+    /// Changes that lie close are one wall, and so many more places on each side of it get equations.
+    Grouped { margin: i64 },
 }
 
 /// The rules change at places from `base + least` to `base + most`: each there differs from that one place lower.
@@ -47,8 +59,9 @@ pub struct Surveyor<'s, 'a> {
     path: &'s mut Path<'a>,
     system: &'s System,
     walls: Vec<Wall>,
-    /// So many more places on each side of a wall get equations.
-    margin: i64,
+    spacing: Spacing,
+    /// Whether the counter's remainder, or a multiple of it, decides a step anywhere.
+    is_irregular: bool,
     layout: Layout,
     /// A place in the stretch.
     inner: Ratio,
@@ -64,17 +77,25 @@ impl Path<'_> {
         };
         formula.letters().into_iter().filter_map(point).collect()
     }
+
+    pub fn moves_one_way(&self, system: &System) -> bool {
+        let laws = system.states.iter().flat_map(|state| state.laws.iter()).flat_map(|cell| &cell.value);
+        let points = laws.flat_map(|law| law.values()).flat_map(|term| self.points_in(term));
+        let steps = points.map(|(_, (_, place))| (place - Ratio::letter(system.counter)).as_i64());
+        let Some(steps) = steps.collect::<Option<Vec<i64>>>() else { return false };
+        steps.iter().any(|&step| step < 0) != steps.iter().any(|&step| step > 0)
+    }
 }
 
 impl<'s, 'a> Surveyor<'s, 'a> {
     /// All that the values at these points depend on.
-    pub fn layout(path: &'s mut Path<'a>, system: &'s System, wanted: &[Point], margin: i64) -> Traced<Layout> {
+    pub fn layout(path: &'s mut Path<'a>, system: &'s System, wanted: &[Point], spacing: Spacing) -> Traced<Layout> {
         let (k, mut changes) = (system.counter, Vec::new());
         let facts = system.states.iter().flat_map(|state| state.laws.iter()).flat_map(|cell| &cell.region.facts);
-        for fact in facts.filter(|fact| fact.mentions(k)) {
-            let (Fact::Natural(form), side @ (1 | -1)) = (fact, fact.form().factor(k)) else {
-                return Err(stuck("this counter's remainder, or a multiple of it, decides a step"));
-            };
+        let (irregular, regular): (Vec<_>, Vec<_>) = facts.partition(|fact| is_irregular(fact, k));
+        let is_irregular = !irregular.is_empty();
+        for fact in regular.into_iter().filter(|fact| fact.mentions(k)) {
+            let (form, side) = (fact.form(), fact.form().factor(k));
             let first = Ratio::letter(k) - form.times(side).ratio() + Ratio::whole((side < 0).into());
             let offset = first
                 .constant_term()
@@ -84,13 +105,13 @@ impl<'s, 'a> Surveyor<'s, 'a> {
             changes.push((first - Ratio::whole(offset), offset));
         }
         changes.sort();
-        let mut surveyor =
-            Surveyor { path, system, walls: Vec::new(), margin, layout: Layout::default(), inner: Ratio::ZERO };
-        for near in [NEAR, MOST_POINTS as i64] {
+        let (walls, layout) = (Vec::new(), Layout::default());
+        let mut surveyor = Surveyor { path, system, walls, spacing, is_irregular, layout, inner: Ratio::ZERO };
+        for &near in if spacing == Spacing::OneWay { &[0][..] } else { &[NEAR, MOST_POINTS as i64] } {
             (surveyor.walls, surveyor.layout) = Default::default();
             for group in changes.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= near) {
                 let wall = Wall { base: group[0].0.clone(), least: group[0].1, most: group[group.len() - 1].1 };
-                if surveyor.changes_anything(&wall)? {
+                if is_irregular || surveyor.changes_anything(&wall)? {
                     surveyor.walls.push(wall);
                 }
             }
@@ -99,6 +120,10 @@ impl<'s, 'a> Surveyor<'s, 'a> {
             }
         }
         Err(Break::Fail(no_formula("this counter moves freely on both sides of a wall")))
+    }
+
+    fn margin(&self) -> i64 {
+        if let Spacing::Grouped { margin } = self.spacing { margin } else { 0 }
     }
 
     /// A comparison may leave the rules as they are, as that inside an `abs` does.
@@ -150,16 +175,35 @@ impl<'s, 'a> Surveyor<'s, 'a> {
         let mut rule = self.rule(*function, place)?;
         let moves = self.path.points_in(&rule).iter().any(|(_, (_, place))| place.mentions(self.system.counter));
         let is_near = |Wall { base, least, most }: &Wall| {
-            (place - base).as_i64().is_some_and(|offset| (least - self.margin..most + self.margin).contains(&offset))
+            (place - base)
+                .as_i64()
+                .is_some_and(|offset| (least - self.margin()..most + self.margin()).contains(&offset))
         };
-        if moves && !self.walls.iter().any(is_near) {
-            let Some(solution) = self.beyond_all_walls(*function, place)? else { return Ok(None) };
-            rule = solution;
+        if moves && !self.walls.iter().any(is_near) && !self.has_few_places_ahead(*function, place)? {
+            match self.beyond_all_walls(*function, place)? {
+                Some(solution) => rule = solution,
+                None if self.spacing == Spacing::OneWay && self.layout.ends.is_some() => {
+                    self.layout.ahead.insert(point);
+                    return Ok(Some(Vec::new()));
+                }
+                None => return Ok(None),
+            }
         }
         let equation = self.path.scope.tracer.substitute(&rule, self.system.counter, place)?;
         let next = self.path.points_in(&equation).into_iter().map(|it| it.1).collect();
         self.layout.equations.insert(point, equation);
         Ok(Some(next))
+    }
+
+    /// Whether the counter soon leaves the stretch that it is in here, so that equations are simpler than a recurrence.
+    fn has_few_places_ahead(&mut self, function: usize, place: &Ratio) -> Traced<bool> {
+        if self.spacing != Spacing::OneWay {
+            return Ok(false);
+        }
+        let (k, rule) = (Ratio::letter(self.system.counter), self.rule(function, place)?);
+        let rises = self.path.points_in(&rule).iter().any(|(_, point)| (&point.1 - &k).as_i64() > Some(0));
+        let end = self.stretch_around(place)?[usize::from(rises)].clone();
+        Ok(end.and_then(|end| (end - place).as_i64()).is_some_and(|places| places.abs() <= 2 * NEAR))
     }
 
     /// Where the counter only moves away from the walls, with the same chances at each step, the function is a polynomial.
@@ -201,13 +245,16 @@ impl<'s, 'a> Surveyor<'s, 'a> {
 
     /// In the counter.
     fn rule(&mut self, function: usize, place: &Ratio) -> Traced<Ratio> {
+        let law = self.cell(function, place)?.value.as_ref().map_err(|error| Break::Fail(error.clone()))?;
+        Ok(self.system.rule(function, law))
+    }
+
+    fn cell(&mut self, function: usize, place: &Ratio) -> Traced<&'s Cell<Law>> {
         let (place, 1) = self.path.form(place)? else { return Err(stuck("this counter is not whole")) };
         for cell in self.system.states[self.system.functions[function].state].laws.iter() {
             let facts = cell.region.facts.iter().map(|fact| fact.with(self.system.counter, &place));
             if self.path.hold(&facts.collect::<Option<Vec<_>>>().ok_or_else(|| stuck("this wall is too far"))?)? {
-                return Ok(self
-                    .system
-                    .rule(function, cell.value.as_ref().map_err(|error| Break::Fail(error.clone()))?));
+                return Ok(cell);
             }
         }
         Err(Break::Fail(no_formula("no roll leads to one of its states")))
@@ -222,8 +269,8 @@ impl<'s, 'a> Surveyor<'s, 'a> {
     fn stretch_around(&mut self, place: &Ratio) -> Traced<[Option<Ratio>; 2]> {
         let mut ends: [Option<Ratio>; 2] = [None, None];
         for Wall { base, least, most } in self.walls.clone() {
-            let above = &base + Ratio::whole(most + self.margin);
-            let below = base + Ratio::whole(least - 1 - self.margin);
+            let above = &base + Ratio::whole(most + self.margin());
+            let below = base + Ratio::whole(least - 1 - self.margin());
             let (side, end) = match self.path.is_natural(&(place - &above))? {
                 true => (0, above),
                 false if self.path.is_natural(&(&below - place))? => (1, below),
@@ -240,6 +287,9 @@ impl<'s, 'a> Surveyor<'s, 'a> {
     /// The function's rule, and how far each of its unknowns lies from the counter, unless it is fixed.
     fn steps(&mut self, function: usize, place: &Ratio) -> Traced<(Ratio, Vec<Move>)> {
         let (rule, k, mut steps) = (self.rule(function, place)?, self.system.counter, Vec::new());
+        if self.cell(function, place)?.region.facts.iter().any(|fact| is_irregular(fact, k)) {
+            return Err(Break::Fail(no_formula("this counter's remainder, or a multiple of it, decides a step")));
+        }
         for (_, point) in self.path.points_in(&rule) {
             let step = (&point.1 - Ratio::letter(k)).as_i64().filter(|step| step.abs() <= MOST_POINTS as i64);
             if step.is_none() && point.1.mentions(k) {
@@ -266,16 +316,24 @@ impl<'s, 'a> Surveyor<'s, 'a> {
         Ok((rules, moves))
     }
 
-    /// The stretch takes in the places behind the counter that follow the same rules, which makes its formula shorter.
+    /// The stretch takes in the places beside it that follow the same rules, which makes its formula shorter.
     fn widen(&mut self, function: usize) -> Traced<()> {
         let moves = self.rules_from(function, &self.inner.clone())?.1;
-        let widest =
-            self.walls.iter().map(|wall| wall.most - wall.least).max().filter(|_| self.margin == 0).unwrap_or(0);
+        let places = match self.spacing {
+            _ if self.is_irregular => 0,
+            Spacing::OneWay => 1,
+            Spacing::Grouped { margin: 0 } => self.walls.iter().map(|wall| wall.most - wall.least).max().unwrap_or(0),
+            Spacing::Grouped { .. } => 0,
+        };
         self.layout.moves = moves;
-        for side in (0..2).filter(|&side| !moves[side]) {
-            for _ in 0..widest.min(NEAR) {
+        let spacing = self.spacing;
+        for side in (0..2).filter(|&side| !moves[side] || spacing == Spacing::OneWay) {
+            for _ in 0..places.min(NEAR) {
                 let Some(end) = self.layout.ends.as_ref().and_then(|ends| ends[side].clone()) else { break };
                 let place = end + Ratio::whole(2 * side as i64 - 1);
+                if moves[side] && !self.moves_on(function, &place)? {
+                    break;
+                }
                 if !(0..self.system.functions.len())
                     .try_fold(true, |all, it| Traced::Ok(all && self.is_alike(it, &place)?))?
                 {
@@ -287,6 +345,14 @@ impl<'s, 'a> Surveyor<'s, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the counter can leave this place.
+    fn moves_on(&mut self, function: usize, place: &Ratio) -> Traced<bool> {
+        match self.rule(function, place) {
+            Err(Break::Fail(_)) => Ok(false),
+            rule => Ok(self.path.points_in(&rule?).iter().any(|it| it.1.1 != Ratio::letter(self.system.counter))),
+        }
     }
 
     /// Whether the stretch's rule gives the function's equation at this place.
@@ -328,4 +394,9 @@ impl<'s, 'a> Surveyor<'s, 'a> {
         }
         Ok(next)
     }
+}
+
+/// Whether the fact is about the counter, and is no wall.
+fn is_irregular(fact: &Fact, counter: Letter) -> bool {
+    fact.mentions(counter) && !(matches!(fact, Fact::Natural(_)) && fact.form().factor(counter).abs() == 1)
 }

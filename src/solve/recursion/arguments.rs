@@ -110,12 +110,10 @@ impl Caller<'_> {
             }
         }
         let is_last = place == Place::Tail || place == Place::Term && self.calls.is_working_on(&call);
-        let cases = match self.calls.recurrences.assumed(*self, &call)? {
-            Some(cases) => cases,
-            None if is_last && is_inherited => return Ok(Pending::of(call).certain(world)),
-            None => self.result(&call, place != Place::Apart)?,
-        };
-        Ok(cases.relabel(|case| world.graft(case)))
+        if is_last && is_inherited {
+            return Ok(Pending::of(call).certain(world));
+        }
+        Ok(self.result(&call, place != Place::Apart)?.relabel(|case| world.graft(case)))
     }
 
     /// Enters a recipe with an unbounded argument, which may then be part of its result. Its first question splits

@@ -12,7 +12,7 @@ use crate::eval::compile::{Chain, Paths};
 use crate::eval::infer::{MOST_EXPLAINED, Reward};
 use crate::eval::model::{After, Call, Case, Cases, Die, Flow, Halt, Value, World, add};
 use crate::exact::{Map, Mass, Odds, Ratio};
-use crate::support::error::ErrorKind;
+use crate::support::error::Cause;
 
 /// Compiled code takes about so many steps while the interpreter takes one call.
 const COMPILED_STEPS: usize = 128;
@@ -35,7 +35,7 @@ impl Caller<'_> {
         }
         let spare = self.interpreter.core.has_tuples.then(|| first.clone());
         match (self.chain_of_numbers(call, first), spare) {
-            (Err(Halt::Fail(error)), Some(first)) if error.kind() == ErrorKind::BadInput => {
+            (Err(Halt::Fail(error)), Some(first)) if error.cause() == Some(Cause::Tuple) => {
                 self.chain_of_tuples(call, first)?.ok_or(error.into())
             }
             (cases, _) => cases,

@@ -18,21 +18,11 @@ use crate::eval::interpret::{Arguments, Interpreter, Recursion};
 use crate::eval::model::refusals::needs_itself;
 use crate::eval::model::{Call, Cases, Findings, Flow, Halt, Question, World};
 use crate::support::context::{Context, Footprint, Lease};
-use crate::support::error::{Cause, Error, ErrorKind};
+use crate::support::error::{Cause, Error};
 use crate::syntax::tree::RecipeId;
 
 /// So many calls may wait on the stack. Beyond that they wait in a list, and start again when their turn comes.
 const MOST_WAITING: usize = 32;
-
-/// All that recursion needs for calls whose counter is a symbol.
-pub trait Recurrences {
-    /// `None` if no argument is a symbol.
-    fn derive(&self, caller: Caller, call: &Call) -> Option<Flow<Cases>>;
-    /// What a call gives while a recurrence that it belongs to is being written down.
-    fn assumed(&self, caller: Caller, call: &Call) -> Flow<Option<Cases>>;
-    /// How many recurrences the work lies inside.
-    fn depth(&self) -> usize;
-}
 
 /// The calls of recursive recipes.
 pub struct Calls<'a> {
@@ -51,7 +41,6 @@ pub struct Calls<'a> {
     stopping: Cell<usize>,
     /// The latest that has been found to need itself.
     circular: RefCell<Option<Call>>,
-    recurrences: Rc<dyn Recurrences>,
 }
 
 enum Progress {
@@ -69,8 +58,8 @@ pub struct Caller<'a> {
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(context: &'a Context, recurrences: Rc<dyn Recurrences>) -> Calls<'a> {
-        Calls {
+    pub fn new(context: &'a Context) -> Rc<Calls<'a>> {
+        Rc::new(Calls {
             progress: RefCell::default(),
             lease: context.lease(),
             waiting: Cell::new(0),
@@ -79,13 +68,12 @@ impl<'a> Calls<'a> {
             joined: Cell::new(false),
             stopping: Cell::new(0),
             circular: RefCell::default(),
-            recurrences,
-        }
+        })
     }
 
     /// Whether no call is in hand.
     fn is_idle(&self) -> bool {
-        !self.joined.get() && self.waiting.get() == 0 && self.recurrences.depth() == 0
+        !self.joined.get() && self.waiting.get() == 0
     }
 
     fn is_done(&self, call: &Call) -> bool {
@@ -179,18 +167,13 @@ impl Caller<'_> {
         let (Calls { progress, waiting, lease, .. }, interpreter) = (self.calls, self.interpreter);
         interpreter.context.check()?;
         progress.borrow_mut().insert(call.clone(), Progress::Working);
-        let counter = interpreter.symbols.counter.take();
         waiting.update(|calls| calls + 1);
         let (mut cases, findings) = interpreter.journal.apart(|| {
-            let mut cases = interpreter.with_repeating(true, || self.chain(call, self.body(call)?));
-            if matches!(&cases, Err(Halt::Fail(error)) if error.kind() == ErrorKind::NeedsNumber) {
-                cases = self.calls.recurrences.derive(*self, call).unwrap_or(cases);
-            }
+            let cases = interpreter.with_repeating(true, || self.chain(call, self.body(call)?));
             if listed { self.infer().finite_where_bounded(cases?) } else { cases }
         });
         interpreter.journal.enter(&findings);
         waiting.update(|calls| calls - 1);
-        interpreter.symbols.counter.replace(counter);
         let mut progress = progress.borrow_mut();
         match &mut cases {
             Ok(cases) => {

@@ -51,12 +51,12 @@ impl Listed {
 
     /// Of one value for each row.
     pub fn mean(&self, values: &[Ratio]) -> Ratio {
-        let (values, bottom) = Ratio::share_denominator(values.iter());
+        let (values, denominator) = Ratio::share_denominator(values.iter());
         let mut sum = Weight::ZERO;
         for (value, row) in values.iter().zip(0..) {
             sum.add_product(value, &self.weight(row..row + 1));
         }
-        Ratio::new(&sum, &(bottom * &self.total))
+        Ratio::new(&sum, &(denominator * &self.total))
     }
 
     fn weight(&self, rows: Range<usize>) -> Weight {

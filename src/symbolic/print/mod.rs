@@ -160,18 +160,23 @@ impl Printer<'_> {
     }
 
     fn quotient(&self, ratio: &Ratio) -> Piece {
-        let (bottom_number, bottom) = self.factored(ratio.denominator(), None);
-        let (top_number, top) = self.factored(ratio.numerator(), Some(bottom_number.is_negative()));
+        let (bottom_number, denominator) = self.factored(ratio.denominator(), None);
+        let (top_number, numerator) = self.factored(ratio.numerator(), Some(bottom_number.is_negative()));
         let negative = top_number.is_negative() != bottom_number.is_negative();
-        let (mut top, bottom) = (self.product(top_number.abs(), top), self.product(bottom_number.abs(), bottom));
-        if ratio.denominator().is_one() && negative && top.1 == Grip::Sum {
+        let (mut numerator, denominator) =
+            (self.product(top_number.abs(), numerator), self.product(bottom_number.abs(), denominator));
+        if ratio.denominator().is_one() && negative && numerator.1 == Grip::Sum {
             return self.polynomial(ratio.numerator());
         }
         if !ratio.denominator().is_one() {
-            let ascii = format!("{}/{}", self.held(top.clone(), Grip::Product), self.held(bottom.clone(), Grip::Power));
-            top = (self.pick(ascii, format!("\\frac{{{}}}{{{}}}", top.0, bottom.0)), Grip::Product);
+            let ascii = format!(
+                "{}/{}",
+                self.held(numerator.clone(), Grip::Product),
+                self.held(denominator.clone(), Grip::Power)
+            );
+            numerator = (self.pick(ascii, format!("\\frac{{{}}}{{{}}}", numerator.0, denominator.0)), Grip::Product);
         }
-        if negative { (format!("-{}", self.held(top, Grip::Product)), Grip::Product) } else { top }
+        if negative { (format!("-{}", self.held(numerator, Grip::Product)), Grip::Product) } else { numerator }
     }
 
     /// A number, and factors that each start with a positive term. A difference is turned round if that makes the

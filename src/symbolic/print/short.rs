@@ -52,7 +52,7 @@ impl Alphabet {
     /// As one fraction, with the powers that all its terms share in front.
     fn merged(&mut self, ratio: &Ratio) -> Ratio {
         let letters = self.exponentials(ratio);
-        let [top, bottom] = [ratio.numerator(), ratio.denominator()].map(|part| {
+        let [numerator, denominator] = [ratio.numerator(), ratio.denominator()].map(|part| {
             let terms = part.by_powers_of(&letters);
             let least = |place: usize| terms.keys().map(|powers| powers[place]).min().unwrap_or(0);
             let shared = Ratio::monomial(&letters, &Vec::from_iter((0..letters.len()).map(least)));
@@ -61,7 +61,7 @@ impl Alphabet {
             let sum: Ratio = terms.iter().map(|(it, by)| self.product_of_powers(it) * Ratio::from((*by).clone())).sum();
             (shared, sum)
         });
-        self.product_of_powers(&(top.0 / bottom.0)) * top.1 / bottom.1
+        self.product_of_powers(&(numerator.0 / denominator.0)) * numerator.1 / denominator.1
     }
 
     /// For each exponent in a product of powers, the product of its bases.

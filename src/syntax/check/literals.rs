@@ -140,7 +140,7 @@ impl<'a> Checker<'a> {
                         Some(&self.tree.recipes[*recipe].body).filter(|it| seen.insert(std::ptr::from_ref(*it))),
                     );
                 }
-                ExprKind::Arithmetic(_, rest) if matches!(rest[0].0, Operator::Add | Operator::Subtract) => {
+                ExprKind::Arithmetic(_, rest) if matches!(rest[..], [(Operator::Add | Operator::Subtract, _), ..]) => {
                     waiting.extend(expr.parts().into_iter().rev());
                 }
                 ExprKind::If(branches, otherwise) => {

@@ -15,7 +15,7 @@ fn is_call(expr: &Expr, recipe: RecipeId) -> bool {
 /// The terms of a sum or a difference.
 fn terms(expr: &Expr) -> Option<Vec<&Expr>> {
     let ExprKind::Arithmetic(_, rest) = &expr.kind else { return None };
-    matches!(rest[0].0, Operator::Add | Operator::Subtract).then(|| expr.parts())
+    matches!(rest.first()?.0, Operator::Add | Operator::Subtract).then(|| expr.parts())
 }
 
 /// The `x` of `x + bonus`.

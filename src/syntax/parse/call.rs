@@ -102,6 +102,10 @@ impl Parser<'_> {
                 let spelled = written.map(|(arguments, given)| shorthand.spelled_out(&arguments, given, span));
                 spelled.transpose()?.map(Expr::into_kind)
             }
+            Form::Prelude => match self.arguments(built_in, start)? {
+                Some(arguments) => Some(self.by_prelude(built_in, arguments, self.cursor.since(start))?),
+                None => None,
+            },
             Form::Match => Some(self.arms(start)?),
             Form::Choose => {
                 let branches = self.list("(", ")", |parser| {

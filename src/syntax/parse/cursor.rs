@@ -93,8 +93,16 @@ impl<'a> Cursor<'a> {
         if source.len() > LONGEST_SOURCE {
             return Err(Error::limit(format!("the program is over {} MiB long", LONGEST_SOURCE >> 20)));
         }
-        let (blanks, macros, text, origins, fors) = Default::default();
-        let mut cursor = Cursor { source, pasted, blanks, macros, text, origins, fors, at: 0 };
+        let mut cursor = Cursor {
+            source,
+            pasted,
+            blanks: Vec::new(),
+            macros: Vec::new(),
+            text: String::new(),
+            origins: Vec::new(),
+            fors: FxHashMap::default(),
+            at: 0,
+        };
         let mut end = 0;
         for piece in pieces {
             end = match piece {

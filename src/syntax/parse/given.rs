@@ -1,4 +1,4 @@
-//! Values that a front gives by name. They go into the tree as they are, and never through the text.
+//! Values that an interface gives by name. They go into the tree as they are, and never through the text.
 
 use indexmap::IndexMap;
 

@@ -33,6 +33,7 @@ mod message;
 mod modifier;
 mod names;
 mod operand;
+mod prelude;
 mod shorthand;
 mod sweeps;
 mod symbols;

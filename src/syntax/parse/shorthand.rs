@@ -11,7 +11,7 @@ const MOST_COPIED: usize = 100_000;
 
 impl Shorthand {
     pub fn is_statistic(self) -> bool {
-        !matches!(self, Shorthand::Any | Shorthand::All | Shorthand::Clamp)
+        !matches!(self, Shorthand::Any | Shorthand::All)
     }
 
     /// It has the right number of arguments.
@@ -43,7 +43,6 @@ impl Shorthand {
         Ok(match self {
             Shorthand::Any => counted(Comparison::NotEqual, Comparison::Greater),
             Shorthand::All => counted(Comparison::Equal, Comparison::Equal),
-            Shorthand::Clamp => call(Function::Min, vec![call(Function::Max, arguments[..2].to_vec()), last()]),
             Shorthand::Median => statistic(Statistic::Quantile, first(), Some(Expr::number(Fraction::new(1, 2), span))),
             Shorthand::Deviation => call(Function::Sqrt, vec![variance(first())]),
             Shorthand::Covariance => covariance(),

@@ -193,14 +193,8 @@ impl Links {
             network = network.node_chance(name, chance.parse()?)?;
         }
         let p = chosen(&self.p).map(|p| p.parse()).transpose()?;
-        Ok(report::Subject::Network(
-            network,
-            match self.measure.as_str() {
-                "polynomial" => Measure::Polynomial,
-                "importance" => Measure::Importance(vec![p.unwrap_or(Fraction::new(9, 10))]),
-                _ => Measure::Chances(p.map_or_else(tenths, |p| vec![p])),
-            },
-        ))
+        let usual = || if self.measure == "importance" { vec![Fraction::new(9, 10)] } else { tenths() };
+        Ok(report::Subject::Network(network, Measure::named(&self.measure, p.map_or_else(usual, |p| vec![p]))?))
     }
 }
 

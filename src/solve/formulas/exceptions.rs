@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 
-use super::confirm::has_no_answer;
+use super::check::MOST_CHECKED;
 use crate::dice::Face;
 use crate::eval::infer::{Row, Rows};
 use crate::eval::model::Findings;
@@ -37,7 +37,12 @@ impl Exceptions<'_> {
         // Only a chain or a recurrence divides by weights without saying so.
         let divides = !findings.steps().is_empty();
         let vanishing = findings.provisos.iter().filter(|it| divides || it.is_divisor());
-        let suspects = vanishing.flat_map(|it| alphabet.roots(it.value.numerator())).collect();
+        let mut suspects = Vec::new();
+        for proviso in vanishing {
+            // The end of a range is no weight, so it is looked at only where that is cheap.
+            let is_suspect = |root: &Root| proviso.as_count().is_none() || root.value.as_i64() <= Some(MOST_CHECKED);
+            suspects.extend(alphabet.roots(proviso.value.numerator()).into_iter().filter(is_suspect));
+        }
         self.with_pieces(rows, suspects, &[], alphabet)
     }
 
@@ -80,7 +85,7 @@ impl Exceptions<'_> {
                     self.hold_against_numbers(&rows, &general, &fixed, alphabet)?;
                     continue;
                 }
-                Err(error) if has_no_answer(error.kind()) => continue,
+                Err(error) if !error.is_over_budget() => continue,
                 there => there?,
             };
             let there = self.with_pieces(there, vec![], &fixed, alphabet)?;
@@ -117,7 +122,7 @@ impl Exceptions<'_> {
                 continue;
             }
             let there = match (self.solver)(&roots, alphabet) {
-                Err(error) if has_no_answer(error.kind()) => continue,
+                Err(error) if !error.is_over_budget() => continue,
                 there => there?.0,
             };
             for (formula, wanted) in general.iter().zip(quantities(rows, &there).into_iter().flatten()) {
