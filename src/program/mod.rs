@@ -6,6 +6,7 @@ mod script;
 mod session;
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -270,6 +271,18 @@ impl Program {
         self.tree.variables.iter().filter(|it| it.kind == VariableKind::Symbol).map(|it| it.name.as_str()).collect()
     }
 
+    /// The least and the greatest value that were declared for this symbol, and whether it is whole.
+    ///
+    /// ```
+    /// let program = oddsmith::Program::parse("symbol ac in 10..25; d20 >= ac")?;
+    /// assert_eq!(program.declared_range("ac"), Some((10.into()..=25.into(), true)));
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn declared_range(&self, symbol: &str) -> Option<(RangeInclusive<Fraction>, bool)> {
+        let range = self.tree.ranges.iter().find(|range| self.tree.variables[range.symbol].name == symbol)?;
+        Some((range.least.clone()..=range.most.clone(), range.is_whole))
+    }
+
     /// The symbols, blanks and other names that the query at this index takes from outside the text, with their values.
     ///
     /// ```
@@ -309,13 +322,25 @@ impl Program {
     }
 }
 
-/// Points to the dialect that a text is in, if that is not the one that it was read in.
+/// Says what a text is, if it is no program in the dialect that it was read in.
 fn with_dialect_hint(error: Error, source: &str, dialect: Dialect) -> Error {
+    if let Some(error) = syntax::as_deck_list(source) {
+        return error;
+    }
+    let is_own = || {
+        Program::read(source, Dialect::Default, &Earlier::default(), &[]).is_ok_and(|it| !it.tree.queries.is_empty())
+    };
+    let has_no_hint = dialect == Dialect::AnyDice || error.advice().is_none();
     let (home, kind) = match Dialect::of_message(source) {
         _ if Script::parse(source).is_ok_and(|script| script.has_output()) => {
             (Dialect::AnyDice, "an AnyDice program".into())
         }
-        Some(home) if dialect == Dialect::Default => (home, format!("a macro for {}", home.home())),
+        Some(home) if home != dialect && !matches!(error.remedy(), Some(Remedy::Fill(_))) => {
+            (home, format!("a macro for {}", home.home()))
+        }
+        _ if dialect != Dialect::Default && has_no_hint && is_own() => {
+            (Dialect::Default, "in oddsmith's own language".into())
+        }
         _ => return error,
     };
     error.with_help(Remedy::Dialect(Some(home.name())).advise(&format!("this is {kind}: run it with {{}}")))

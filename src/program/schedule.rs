@@ -104,7 +104,7 @@ impl Program {
 
     /// Whether some query may go on without bound, so that bounds on it may be quicker than its fraction.
     #[cfg(feature = "report")]
-    pub(crate) fn has_loops(&self, context: &Context) -> bool {
+    pub fn has_loops(&self, context: &Context) -> bool {
         let Schedule { core, queries, .. } = Schedule::new(self, context);
         let loops = crate::solve::walk::Search::for_loops(&core, true);
         queries.iter().any(|query| loops.holds(&query.subject))

@@ -2,13 +2,18 @@
 
 use serde_json::{Value as Json, json};
 
-use super::plot::chart::{Chart, Line};
+use super::plot::chart::{Chart, Line, thinned};
 use super::render::columns::{Column, Role};
 use super::render::heat;
-use super::render::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint, verdicts_hint};
-use super::render::layout::{self, Medium, Panel, Series};
+use super::render::hints::hints;
+use super::render::layout::{self, Medium, Panel, Series, Stub};
 use super::{Options, Question, Report, Value};
 use crate::{Bounds, Context, Result};
+
+const MOST_STEPS: usize = 60;
+/// No screen tells more points or bars apart, in one chart and in all of its lines together.
+const MOST_POINTS: usize = 2000;
+const MOST_LINES: usize = 50;
 
 impl Report {
     /// The web page's view of the answers, with every figure written as tables write it. Its fields follow the page's
@@ -30,34 +35,36 @@ impl Report {
                 "questions": Json::from_iter(panel.questions.iter().map(|it| question(it))),
                 "subject": panel.subject,
                 "columns": Json::from_iter(columns.iter().map(|(it, series)| column(it, *series, panel))),
-                "charts": Json::from_iter(charts.iter().map(chart)),
+                "charts": Json::from_iter(charts.iter().filter(|it| it.categories.len() <= MOST_POINTS && it.lines.len() <= MOST_LINES).map(chart)),
                 "maps": Json::from_iter(maps.iter().map(|map| json!({ "values": map.values, "greatest": map.greatest }))),
             }));
         }
-        let trials = self.trials.map(trials_hint);
-        let hints = [
-            trials,
-            verdicts_hint(&panels),
-            bounds_hint(&panels),
-            rows_hint(&panels, options),
-            is_cut.then(|| fractions_hint(options)),
-        ];
         let cells = self.questions.iter().flat_map(|question| &question.cells);
         Ok(json!({
             "panels": shown,
-            "hints": Json::from_iter(hints.into_iter().flatten()),
+            "hints": hints(&panels, self.trials, is_cut, options),
+            "switches": {
+                "view": panels.iter().any(|panel| panel.stubs.iter().any(is_of_numeric_outcomes)),
+                "all": panels.iter().any(|panel| panel.folded || panel.range_width.is_some()),
+                "exact": is_cut || panels.iter().any(|panel| panel.is_grid_of_pairs),
+            },
             "bounds": Json::from_iter(cells.flat_map(|cell| &cell.range).map(bounds)),
         }))
     }
 }
 
+fn is_of_numeric_outcomes(stub: &Stub) -> bool {
+    stub.heading == "outcome" && !stub.positions.is_empty()
+}
+
 fn question(question: &Question) -> Json {
-    let steps = question.steps.iter().map(|step| json!({ "text": step.text, "latex": step.latex }));
+    let steps = question.steps.iter().take(MOST_STEPS).map(|step| json!({ "text": step.text, "latex": step.latex }));
     json!({
         "text": question.text,
         "label": question.label,
         "remarks": question.remarks(false),
         "steps": Json::from_iter(steps),
+        "moreSteps": question.steps.len().saturating_sub(MOST_STEPS),
     })
 }
 
@@ -94,13 +101,15 @@ fn column(column: &Column, series: Option<usize>, panel: &Panel) -> Json {
 }
 
 fn chart(chart: &Chart) -> Json {
+    let room = (4 * MOST_POINTS / chart.lines.len()).min(MOST_POINTS);
     let line = |line: &Line| {
-        let estimates = line.estimates.iter().map(|(x, it)| json!([x, it.value, it.low, it.high]));
+        let estimates = line.estimates.iter().step_by(line.estimates.len().div_ceil(room).max(1));
+        let estimates = estimates.map(|(x, it)| json!([x, it.value, it.low, it.high]));
         json!({
             "name": line.name,
             "series": line.series,
-            "points": line.points,
-            "curve": line.curve,
+            "points": thinned(&line.points, room),
+            "curve": thinned(&line.curve, room),
             "estimates": Json::from_iter(estimates),
         })
     };
@@ -108,9 +117,9 @@ fn chart(chart: &Chart) -> Json {
         "xLabel": chart.x_label,
         "yLabel": chart.y_label,
         "percent": chart.percent,
-        "bars": chart.bars,
+        "bars": chart.bars && (chart.positions.len() <= room || !chart.categories.is_empty()),
         "categories": chart.categories,
-        "positions": chart.positions,
+        "positions": chart.positions[..chart.positions.len().min(MOST_POINTS)],
         "lines": Json::from_iter(chart.lines.iter().map(line)),
     })
 }

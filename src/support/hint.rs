@@ -158,13 +158,21 @@ impl Advice {
         self.remedies.first().map(|(remedy, _)| remedy)
     }
 
-    /// The sentence in an interface's terms. `control` names what the interface has for a remedy.
+    /// The sentence in an interface's terms. `control` names what the interface has for a remedy. If that is empty, the
+    /// clause that names it is left out.
     pub fn worded(&self, control: &dyn Fn(&Remedy) -> String) -> String {
-        let mut text = self.text.clone();
+        const LACKING: &str = "\u{fffc}";
+        let (mut text, mut lacks_any) = (self.text.clone(), false);
         for (remedy, place) in self.remedies.iter().rev() {
-            text.replace_range(place.clone(), &control(remedy));
+            let control = control(remedy);
+            lacks_any |= control.is_empty();
+            text.replace_range(place.clone(), if control.is_empty() { LACKING } else { &control });
         }
-        text
+        if !lacks_any {
+            return text;
+        }
+        let clauses = text.split("; ").flat_map(|it| it.split(", or ")).flat_map(|it| it.split(", and "));
+        Vec::from_iter(clauses.filter(|clause| !clause.contains(LACKING))).join("; ")
     }
 }
 
@@ -193,11 +201,17 @@ impl From<&str> for Advice {
 pub struct Replacement {
     /// Bytes with their new text. They do not overlap.
     edits: Vec<(Range<usize>, String)>,
+    /// What stands for a long text in a sentence.
+    summary: Option<&'static str>,
 }
 
 impl Replacement {
     pub(crate) fn new(place: impl Into<Range<usize>>, text: impl Into<String>) -> Replacement {
-        Replacement { edits: vec![(place.into(), text.into())] }
+        Replacement { edits: vec![(place.into(), text.into())], summary: None }
+    }
+
+    pub(crate) fn shown_as(self, summary: &'static str) -> Replacement {
+        Replacement { summary: Some(summary), ..self }
     }
 
     /// With one more change, elsewhere in the text.
@@ -232,7 +246,7 @@ impl Replacement {
 impl fmt::Display for Replacement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LONGEST: usize = 120;
-        let mut text = Vec::from_iter(self.edits[0].1.split_whitespace()).join(" ");
+        let mut text = Vec::from_iter(self.summary.unwrap_or(&self.edits[0].1).split_whitespace()).join(" ");
         if text.len() > LONGEST {
             let middle = text.floor_char_boundary(LONGEST / 2)..text.floor_char_boundary(text.len() - LONGEST / 3);
             text.replace_range(middle, " ... ");

@@ -59,10 +59,18 @@ impl Formula {
         all
     }
 
-    /// The least value that the range gives to this symbol.
+    /// What the range says of this symbol.
     #[cfg(feature = "report")]
-    pub(crate) fn least(&self, symbol: &str) -> Option<&Fraction> {
-        self.alphabet.range.iter().find(|bounds| bounds.subject() == symbol)?.least()
+    pub(crate) fn bounds(&self, symbol: &str) -> Option<&super::Bounds> {
+        self.alphabet.range.iter().find(|bounds| bounds.subject() == symbol)
+    }
+
+    /// The whole values of this symbol at which one piece gives way to another.
+    #[cfg(feature = "report")]
+    pub(crate) fn turning_points(&self, symbol: &str) -> Vec<Fraction> {
+        let conditions = self.alphabet.pieces(&self.ratio).into_iter().filter_map(|piece| piece.condition);
+        let own = conditions.filter(|it| self.alphabet.print(&it.subject, Style::Ascii) == symbol);
+        own.filter_map(|it| it.bound.floor()?.as_fraction()).collect()
     }
 
     /// Its value with these numbers for its symbols. A count must lie in the answer's [range](crate::Answer::range), but

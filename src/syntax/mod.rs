@@ -2,6 +2,7 @@
 
 pub(crate) mod built_in;
 mod check;
+mod deck_list;
 mod dialect;
 mod effect;
 mod note;
@@ -12,6 +13,7 @@ mod walk;
 
 pub(crate) use crate::support::suggestions::nearest;
 pub use built_in::BuiltIn;
+pub(crate) use deck_list::as_deck_list;
 pub use dialect::Dialect;
 pub use note::Note;
 pub use parse::{Blank, Given};

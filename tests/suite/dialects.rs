@@ -190,3 +190,15 @@ fn a_value_fills_only_the_blank_that_it_names() {
     assert_eq!(roll20("/em hits for @{damage}", &["damage=[[2d1]]"]).answer(), "2");
     assert_eq!(roll20("?{W|Club,[[1d1]]|Maul,[[2d1]] and [[3d1]]} damage", &["W=maul"]).answer(), "2\n3");
 }
+
+#[test]
+fn a_text_of_another_kind_is_named() {
+    snapshot_runs(
+        "texts_of_another_kind",
+        &[
+            &["Deck\n4 Lightning Bolt (M11) 149\n20 Mountain (ZEN) 242\n\nSideboard\n2 Smash to Smithereens"],
+            &["--dialect", "roll20", "count(8d10, >= 7)"],
+            &["--dialect", "foundry", "!r 2d20kh1 + 5"],
+        ],
+    );
+}

@@ -2,9 +2,10 @@
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { Marked } from "marked";
 import type { Plugin } from "vite";
+import { generateSW } from "workbox-build";
 
 /** A page of the manual, imported with `?manual`, is its title and its HTML. */
 export function manual(): Plugin {
@@ -49,18 +50,28 @@ export function onlyWoff2(): Plugin {
   };
 }
 
-/** Writes the service worker, with the list of files that it is to keep. */
+/** Writes Workbox's service worker, which keeps every file of a release and serves the page from those. */
 export function offline(): Plugin {
   return {
     name: "offline",
-    enforce: "post",
-    generateBundle(_, bundle) {
-      const files = ["./", "icon.svg", ...Object.keys(bundle).filter((file) => file !== "index.html")];
-      const page = bundle["index.html"];
-      const hash = createHash("sha256").update(files.join() + (page?.type === "asset" ? page.source : ""));
-      const release = JSON.stringify({ name: hash.digest("hex").slice(0, 12), files });
-      const code = readFileSync(new URL("offline.js", import.meta.url), "utf8");
-      this.emitFile({ type: "asset", fileName: "offline.js", source: `const RELEASE = ${release};\n${code}` });
+    async writeBundle({ dir = "dist" }) {
+      // A host may still serve a file of the release before, which must not be kept as part of this one.
+      const sealed = (url: string): string =>
+        `sha256-${createHash("sha256")
+          .update(readFileSync(join(dir, url)))
+          .digest("base64")}`;
+      await generateSW({
+        globDirectory: dir,
+        globPatterns: ["**/*"],
+        swDest: join(dir, "offline.js"),
+        maximumFileSizeToCacheInBytes: 100e6,
+        dontCacheBustURLsMatching: /^assets\//,
+        manifestTransforms: [(files) => ({ manifest: files.map((it) => ({ ...it, integrity: sealed(it.url) })) })],
+        ignoreURLParametersMatching: [/./],
+        clientsClaim: true,
+        inlineWorkboxRuntime: true,
+        sourcemap: false,
+      });
     },
   };
 }

@@ -64,13 +64,40 @@ export interface Range {
   step: number;
 }
 
-/** It reports only numbers of the range. */
-export function counter(label: string, range: Range, value: number, change: (value: number) => void): HTMLElement {
+/** `refuse` is called while what is typed is no number of the range. On leaving the field, the last good one is back. */
+export function counter(
+  label: string,
+  range: Range,
+  value: number,
+  change: (value: number) => void,
+  refuse: () => void,
+): HTMLElement {
   const input = h("input", { type: "number", ...range, value, required: true });
-  let latest = value;
-  input.oninput = () => input.validity.valid && change((latest = input.valueAsNumber));
-  input.onblur = () => (input.valueAsNumber = latest);
+  // The attribute holds the last good number, also when the page has set it.
+  input.oninput = () => {
+    if (!input.validity.valid) return refuse();
+    input.defaultValue = input.value;
+    change(input.valueAsNumber);
+  };
+  input.onblur = () => {
+    if (input.validity.valid) return;
+    input.value = input.defaultValue;
+    change(input.valueAsNumber);
+  };
   return h("label", { class: "field" }, h("span", {}, label), input);
+}
+
+/** Shows a value that the page has set, with no call back. */
+export function setTo(control: HTMLElement, value: string | number): void {
+  const input = control.querySelector<HTMLInputElement | HTMLSelectElement>("input, select");
+  if (input && input.value !== String(value)) input.value = String(value);
+  input?.setAttribute("value", String(value));
+}
+
+/** Roughly the number that is typed as a decimal, a fraction or a percentage. */
+export function numberIn(text: string): number {
+  const [numerator = NaN, denominator = 1] = text.replace("%", "/100").split("/").map(Number);
+  return numerator / denominator;
 }
 
 /** Beside the slider, any exact number can be typed, such as 18/37. */
@@ -78,8 +105,7 @@ export function slider(label: string, range: Range, value: string, change: (valu
   const track = h("input", { type: "range", ...range, "aria-label": `${label}, slider` });
   const typed = h("input", { type: "text", value, size: 6, spellcheck: "false", autocomplete: "off" });
   const follow = (): void => {
-    const [top = NaN, bottom = 1] = typed.value.replace("%", "/100").split("/").map(Number);
-    if (Number.isFinite(top / bottom)) track.valueAsNumber = top / bottom;
+    if (Number.isFinite(numberIn(typed.value))) track.valueAsNumber = numberIn(typed.value);
   };
   follow();
   track.oninput = () => change((typed.value = track.value));

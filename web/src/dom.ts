@@ -15,6 +15,14 @@ export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
 }
 
+/** As `fill`, but children that stay are not touched, so that they keep the focus. They must keep their order. */
+export function refill(element: Element, children: Element[]): void {
+  for (const old of [...element.children]) if (!children.includes(old)) old.remove();
+  children.forEach((child, place) => {
+    if (element.children[place] !== child) element.insertBefore(child, element.children[place] ?? null);
+  });
+}
+
 export function h<T extends keyof HTMLElementTagNameMap>(
   tag: T,
   attributes: Attributes = {},
@@ -58,11 +66,18 @@ export function toast(text: string): void {
   fading = window.setTimeout(() => (toasts.textContent = ""), 3000);
 }
 
-export async function copy(text: string, done: string): Promise<void> {
+/** Safari lets only a click itself write, so this is called at once, with a promise of the text. */
+export async function copy(text: string | Promise<string>, done: string): Promise<void> {
+  const blob = Promise.resolve(text).then((text) => new Blob([text], { type: "text/plain" }));
   try {
-    await navigator.clipboard.writeText(text);
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
     toast(done);
   } catch {
-    toast("The browser did not allow copying.");
+    toast(
+      await blob.then(
+        () => "The browser did not allow copying.",
+        () => "Nothing was copied.",
+      ),
+    );
   }
 }

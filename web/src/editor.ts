@@ -7,15 +7,18 @@ import {
   autocompletion,
   closeBrackets,
   insertBracket,
+  moveCompletionSelection,
+  selectedCompletion,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { HighlightStyle, StreamLanguage, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Prec } from "@codemirror/state";
-import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { EditorView, type ViewUpdate, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { h, prose } from "./dom.ts";
 import { builtIns } from "./engine/engine.ts";
+import { coversAll, difference } from "./edits.ts";
 import type { Problem } from "./engine/protocol.ts";
 
 // This only chooses colours. The engine alone says what a program means.
@@ -86,7 +89,6 @@ async function complete(context: CompletionContext): Promise<CompletionResult | 
     }));
   const own = [...context.state.doc.toString().matchAll(/\b(?:let|def|symbol) +([\p{L}_][\p{L}\d_]*)/gu)];
   const options = [...described, ...own.map(([, label = ""]) => ({ label }))];
-  // After a whole word, Enter is for a new line.
   if (!context.explicit && ["then", "else", ...options.map(({ label }) => label)].includes(word.text)) return null;
   return { from: word.from, options: options.filter(({ label }) => label.startsWith(word.text)) };
 }
@@ -102,11 +104,24 @@ function typeOver({ inputType, data }: InputEvent, view: EditorView): boolean {
   return true;
 }
 
+/** Nothing in the list is chosen until the user moves into it, so Enter keeps what was typed. Tab takes the first. */
+function takeCompletion(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
+
+function replacesAll({ changes, startState }: ViewUpdate): boolean {
+  const old = startState.doc.toString();
+  let isReplaced = false;
+  changes.iterChangedRanges((from, to) => (isReplaced ||= coversAll(old, from, to)));
+  return isReplaced;
+}
+
 export class Editor {
   readonly element = h("div", { class: "editor" });
   readonly #view: EditorView;
 
-  constructor(text: string, change: (text: string) => void) {
+  constructor(text: string, change: (text: string, replaces: boolean) => void) {
     // In a shadow root CodeMirror adopts its style sheets. Elsewhere it would need inline styles to be allowed.
     const root = this.element.attachShadow({ mode: "open" });
     this.#view = new EditorView({
@@ -120,14 +135,16 @@ export class Editor {
         history(),
         bracketMatching(),
         closeBrackets(),
-        autocompletion({ override: [complete], icons: false }),
-        Prec.highest(keymap.of([{ key: "Tab", run: acceptCompletion }])),
+        autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
+        Prec.highest(keymap.of([{ key: "Tab", run: takeCompletion }])),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         placeholder("Type a roll or a question, such as 2d20kh1 + 5 >= 15"),
         EditorView.domEventHandlers({ beforeinput: typeOver }),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
-        EditorView.updateListener.of((update) => update.docChanged && change(update.state.doc.toString())),
+        EditorView.updateListener.of(
+          (update) => update.docChanged && change(update.state.doc.toString(), replacesAll(update)),
+        ),
       ],
     });
   }
@@ -135,6 +152,17 @@ export class Editor {
   /** Its lines end in \n, whatever it was given. */
   get text(): string {
     return this.#view.state.doc.toString();
+  }
+
+  /** As one edit, which can be undone. */
+  correct(text: string): void {
+    const changes = difference(this.text, text);
+    this.#view.dispatch({ changes, selection: { anchor: changes.from + changes.insert.length }, scrollIntoView: true });
+    this.focus();
+  }
+
+  focus(): void {
+    this.#view.focus();
   }
 
   underline(errors: Problem[], notes: Problem[]): void {

@@ -11,6 +11,23 @@ const MOST_BYTES = 4 << 20;
 const flag = v.optional(v.boolean(), false);
 const text = v.optional(v.string(), "");
 
+/** Links may also hold the names as one text, with commas between them. */
+const names = v.optional(
+  v.union([
+    v.array(v.string()),
+    v.pipe(
+      v.string(),
+      v.transform((all) =>
+        all
+          .split(",")
+          .map((name) => name.trim())
+          .filter(Boolean),
+      ),
+    ),
+  ]),
+  () => [],
+);
+
 const SCHEMAS = {
   calculator: v.object({
     text: v.string(),
@@ -34,15 +51,16 @@ const SCHEMAS = {
     diagonals: flag,
     p: v.optional(v.string(), "0.4"),
     seed: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 32 - 1)), 1),
+    trials: v.optional(v.picklist([1000, 10_000, 100_000, 1_000_000]), 10_000),
   }),
-  zombie: v.object({ text: v.string(), simulate: flag }),
+  zombie: v.object({ text: v.string(), simulate: flag, contest: flag }),
   network: v.object({
     text: v.string(),
-    between: text,
-    nodes: text,
+    between: names,
+    nodes: names,
     p: text,
     measure: v.optional(v.picklist(["chance", "importance", "polynomial"]), "chance"),
-    ends: text,
+    ends: names,
     works: text,
     fails: text,
     nodeWorks: text,

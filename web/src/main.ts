@@ -2,9 +2,12 @@
 
 import { button } from "./controls.ts";
 import { copy, fill, h, toastArea } from "./dom.ts";
-import { drafts } from "./drafts.ts";
+import { draftList } from "./draftlist.ts";
+import { loaded } from "./engine/engine.ts";
 import { type PageName, linkTo } from "./link.ts";
-import { PAGES, Router } from "./router.ts";
+import { PAGES } from "./pages/all.ts";
+import { Router } from "./router.ts";
+import { watchForUpdates } from "./updates.ts";
 
 const names = Object.keys(PAGES) as PageName[];
 const tabs = names.map((name) => h("a", { href: linkTo(name) }, PAGES[name].title));
@@ -14,24 +17,9 @@ const router = new Router(main, (shown) => {
   document.title = shown === "calculator" ? "oddsmith: exact odds as you type" : `${PAGES[shown].title}: oddsmith`;
 });
 
-const draftList = h("div", { id: "drafts", popover: true, role: "group", "aria-label": "Drafts" });
-draftList.addEventListener("beforetoggle", () => {
-  const entries = drafts().map((draft) => {
-    const page = PAGES[draft.page];
-    const when = new Date(draft.edited).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const label = h(
-      "span",
-      {},
-      h("code", {}, page.describe?.(draft.state) || "(empty)"),
-      h("small", {}, `${page.title}, ${when}`),
-    );
-    return button(label, () => {
-      draftList.hidePopover();
-      router.openDraft(draft);
-    });
-  });
-  fill(draftList, h("p", {}, "What you type is kept in this browser, and nowhere else."), ...entries);
-});
+const [update, loading] = [h("div", { class: "banner" }), h("div", { class: "working loading" })];
+fill(loading, h("progress", { "aria-label": "Loading" }), "Loading the engine");
+void loaded.finally(() => loading.remove());
 
 document.body.append(
   h(
@@ -47,17 +35,15 @@ document.body.append(
     h(
       "div",
       { class: "actions" },
+      button("New", () => router.openNew()),
       h("button", { type: "button", popovertarget: "drafts" }, "Drafts"),
-      draftList,
+      draftList(router),
       button("Copy link", () => copy(router.link(), "The link is copied."), "primary"),
     ),
+    h("div", { class: "news", role: "status" }, update, loading),
   ),
   main,
   h("footer", {}, "Every answer is worked out in your browser. Nothing that you type leaves it.", toastArea()),
 );
 router.start();
-
-// It fetches every file, which can wait until the first answer has been shown.
-if ("serviceWorker" in navigator) {
-  window.setTimeout(() => navigator.serviceWorker.register("offline.js").catch(console.warn), 1000);
-}
+watchForUpdates(update);

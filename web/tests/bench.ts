@@ -1,9 +1,7 @@
 // Prints the page's size and speed. Times are taken inside the page.
 
-import { readFileSync, readdirSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { test } from "@playwright/test";
-import { editor, open, type } from "./support.ts";
+import { editor, gzippedSize, open, type } from "./support.ts";
 
 const EDITS = [
   "4d6kh3",
@@ -15,6 +13,16 @@ const EDITS = [
   "let r = d6 until distinct(r) == 6; size(r)",
   "(n)d6 >= 12 for n in 1..10",
   "let a = d100; let b = d100; let c = d100; a + b > c and a + c > b and b + c > a",
+];
+
+/** Each is asked with "Every row" on. */
+const LARGE = [
+  "(d1000, d1000)",
+  "d1000000",
+  "a * b for a in 1..300, b in 1..300",
+  "d(n) for n in 1..300",
+  "chance(1 / n) for n in 1..50000",
+  "2 ^ 1000000",
 ];
 
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
@@ -35,14 +43,13 @@ function watch() {
 }
 
 async function shown(page) {
-  await page.waitForFunction(() => window.times.shown, null, { polling: 200 });
+  await page.waitForFunction(() => window.times.shown, null, { polling: 200, timeout: 120_000 });
   return page.evaluate(() => ({ ...window.times }));
 }
 
 test("size and speed", async ({ browser }) => {
-  const files = readdirSync("dist/assets").filter((name) => /\.(js|css|wasm)$/.test(name));
-  const bytes = files.reduce((sum, name) => sum + gzipSync(readFileSync(`dist/assets/${name}`)).length, 0);
-  row("Scripts, styles and engine, gzipped", `${(bytes / 1e6).toFixed(2)} MB`);
+  test.setTimeout(600_000);
+  row("Scripts, styles and engine, gzipped", `${(gzippedSize() / 1e6).toFixed(2)} MB`);
 
   const loads = [];
   for (let run = 0; run < 5; run++) {
@@ -68,12 +75,20 @@ test("size and speed", async ({ browser }) => {
   row(`From an edit to its answer, the median of ${EDITS.length} queries`, `${median(waits).toFixed(0)} ms`);
   row("The slowest of those", `${Math.max(...waits).toFixed(0)} ms`);
 
-  await page.getByLabel("Every row").check();
-  await page.evaluate(() => (window.times.longest = 0));
-  await type(page, "d30000");
-  const { longest } = await shown(page);
+  let longest = 0;
+  for (const text of LARGE) {
+    await open(page, "d2", { all: true });
+    await page.getByRole("row").first().waitFor();
+    await page.evaluate(() => (window.times.longest = 0));
+    await type(page, text);
+    await shown(page);
+    await page.waitForTimeout(500);
+    const own = await page.evaluate(() => window.times.longest);
+    if (own > 200) console.log(`${text} holds the page up for ${own.toFixed(0)} ms`);
+    longest = Math.max(longest, own);
+  }
   row(
-    "The longest that a table of 30,000 rows holds the page up",
+    `The longest that one of ${LARGE.length} huge answers holds the page up`,
     longest ? `${longest.toFixed(0)} ms` : "under 50 ms",
   );
 });

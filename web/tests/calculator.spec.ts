@@ -48,6 +48,9 @@ test("a formula is guessed only when that is asked for, and says so", async ({ p
 test("completion describes each built-in", async ({ page }) => {
   await open(page, "");
   await editor(page).pressSequentially("larg");
+  await expect(page.getByRole("option", { name: "largest_set(h)" })).toBeVisible();
+  await page.waitForTimeout(100);
+  await page.keyboard.press("ArrowDown");
   await expect(page.locator(".cm-completionInfo")).toHaveText("The most dice that show one face.");
   await page.getByRole("option", { name: "largest_set(h)" }).click();
   await expect(editor(page)).toHaveText("largest_set");
@@ -144,7 +147,9 @@ test("a long table comes in ranges, or page by page", async ({ page }) => {
   await expect(answers(page)).toContainText("“Every row” shows every row");
   await page.getByLabel("Every row").check();
   await press(page, "Last");
-  await expect(page.getByRole("rowheader", { name: "30000" })).toBeAttached();
+  await expect(page.getByRole("row", { name: /^30000 .* 1\/30000/ })).toBeAttached();
+  await press(page, "Earlier");
+  await expect(page.locator(".pager")).toContainText("to 29,750 of 30,000");
   expect(await page.locator("tr").count()).toBeLessThan(300);
 });
 

@@ -31,4 +31,9 @@ export const RELEASED = [
     "reference",
     { search: "keep", chapter: "limits", anchor: "the-budget" },
   ],
+  [
+    "#1/network/q1YqSa0oUbJScivKz9UJyY_JS9RJislL0klW0lFKSi0pT03NA8om6iiABPLyU1KLgdwkWwM9SyA_NS-lGKZXISRfqRYA",
+    "network",
+    { between: ["a", "c"], nodes: ["b=0.9"], ends: ["From", "To"] },
+  ],
 ];

@@ -1,3 +1,5 @@
+import { readFileSync, readdirSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { type Page, test as base, expect } from "@playwright/test";
 import { linkTo } from "../src/link.ts";
 
@@ -27,6 +29,33 @@ export async function type(page: Page, text: string) {
   await editor(page).click();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
+}
+
+export const place = (page: Page, row: number, column: number) =>
+  page.getByRole("gridcell", { name: `Row ${row}, column ${column}:` });
+
+/** What each draft holds, the oldest first. */
+export const kept = (page: Page) =>
+  page.evaluate(() =>
+    Object.values(localStorage)
+      .map((draft) => JSON.parse(draft))
+      .sort((a, b) => a.edited - b.edited)
+      .map(({ state }) => state.text ?? state.plan.join("/")),
+  );
+
+export async function drop(page: Page, text: string) {
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "dropped.txt"));
+    return transfer;
+  }, text);
+  await page.locator("footer").dispatchEvent("drop", { dataTransfer });
+}
+
+/** The bytes of the scripts, the styles and the engine, as a host would send them. */
+export function gzippedSize(): number {
+  const files = readdirSync("dist/assets").filter((name) => /\.(js|css|wasm)$/.test(name));
+  return files.reduce((sum, name) => sum + gzipSync(readFileSync(`dist/assets/${name}`)).length, 0);
 }
 
 /** Too many decks for the exact side to list. */

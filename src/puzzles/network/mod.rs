@@ -158,6 +158,11 @@ impl Network {
         })
     }
 
+    /// The names of its nodes, in the order in which they were added.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.nodes.keys().map(String::as_str)
+    }
+
     /// Whether any link works with the chance p.
     pub fn follows_p(&self) -> bool {
         self.links.iter().any(|link| link.1.is_none())

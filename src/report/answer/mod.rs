@@ -85,7 +85,7 @@ impl Job<'_> {
         let has_stand_in = |error: &Error| error.kind() == ErrorKind::NotExact && self.wishes.trials.is_some();
         let (cells, end) = match cells {
             Ok(cells) => (cells, Ok(())),
-            Err(error) if is_cut_short(&error) || has_stand_in(&error) => (Vec::new(), Err(error)),
+            Err(error) if error.is_over_budget() || has_stand_in(&error) => (Vec::new(), Err(error)),
             Err(error) => return Err(error),
         };
         self.draft.edit(|findings| {
@@ -99,14 +99,9 @@ impl Job<'_> {
     /// Ends a part's simulation.
     fn simulated(self, part: usize, samples: Result<Vec<Sample>>) -> Result<()> {
         match samples {
-            Err(error) if !is_cut_short(&error) => return Err(error),
+            Err(error) if !error.is_over_budget() => return Err(error),
             samples => self.draft.edit(|findings| findings.parts[part].samples = Some(samples)),
         }
         Ok(())
     }
-}
-
-/// Whether the question was sound, and only room or time ran out.
-fn is_cut_short(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled)
 }

@@ -33,6 +33,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether every question's outcomes are numbers, as a running total needs.
+    pub fn has_running_totals(&self) -> bool {
+        self.questions.iter().all(|question| question.check(View::AtLeast).is_ok())
+    }
+
     /// A report of one of its questions alone, and perhaps of just one cell of that.
     pub fn part(&self, question: usize, cell: Option<usize>) -> Option<Report> {
         let mut question = self.questions.get(question)?.clone();

@@ -2,10 +2,10 @@
 
 use crate::report::render::layout::{Entry, Panel, Series};
 use crate::report::{Question, Value};
-use crate::{Context, Error, ErrorKind, Estimate, Fraction, Remedy, Result};
+use crate::{Bounds, Context, Error, ErrorKind, Estimate, Formula, Fraction, Remedy, Result};
 
 const CURVE_STEPS: u32 = 100;
-/// A formula in a whole number is drawn for 1 to this.
+/// A formula in a whole number is drawn for at least so many values, if its range has them.
 const SEQUENCE_TERMS: u32 = 20;
 
 #[derive(Default)]
@@ -87,6 +87,20 @@ pub fn captions(questions: &[&Question]) -> Vec<String> {
     captions
 }
 
+/// Of a path with more points than there is room for, the lowest and highest of each stretch are all that can be seen.
+pub fn thinned(path: &[(f64, f64)], room: usize) -> Vec<(f64, f64)> {
+    let by_height = |a: &&(f64, f64), b: &&(f64, f64)| a.1.total_cmp(&b.1);
+    let mut kept = Vec::new();
+    for stretch in path.chunks(path.len().div_ceil(room).max(1)) {
+        let mut ends =
+            Vec::from_iter([stretch.iter().min_by(by_height), stretch.iter().max_by(by_height)].into_iter().flatten());
+        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ends.dedup();
+        kept.extend(ends);
+    }
+    kept
+}
+
 fn row_name(panel: &Panel, row: usize) -> String {
     panel.stubs.iter().map(|stub| stub.labels[row].as_str()).collect::<Vec<_>>().join(", ")
 }
@@ -159,12 +173,8 @@ fn formulas(panel: &Panel, context: &Context) -> Result<Chart> {
                         return Err(Error::bad_input("a plot needs a formula in one symbol")
                             .with_help(Remedy::Values.advise("give the others values with {}")));
                     };
-                    let first = formula.least(symbol).cloned().into_iter().fold(Fraction::from(1), Fraction::max);
-                    let (xs, path): (Vec<_>, _) = if formula.is_rational() {
-                        (unit_steps().collect(), &mut line.curve)
-                    } else {
-                        ((0..SEQUENCE_TERMS).map(|step| &first + Fraction::from(step)).collect(), &mut line.points)
-                    };
+                    let path = if formula.is_rational() { &mut line.curve } else { &mut line.points };
+                    let xs = places(formula, symbol);
                     for x in xs {
                         match formula.at(&[(symbol, x.clone())], context) {
                             Ok(y) => path.push((x.to_f64(), y.to_f64())),
@@ -187,6 +197,30 @@ fn formulas(panel: &Panel, context: &Context) -> Result<Chart> {
         }
     }
     Ok(chart)
+}
+
+/// Where a formula is drawn: over its range, or else over all its pieces.
+fn places(formula: &Formula, symbol: &str) -> Vec<Fraction> {
+    let (bounds, one) = (formula.bounds(symbol), Fraction::from(1));
+    let [least, most] = [bounds.and_then(Bounds::least), bounds.and_then(Bounds::most)];
+    if formula.is_rational() {
+        let (Some(least), Some(most)) = (least, most) else { return unit_steps().collect() };
+        return unit_steps().map(|share| least + &(share * (most - least))).collect();
+    }
+    let turns = formula.turning_points(symbol);
+    let first = match (least, most) {
+        (Some(least), Some(_)) => least.clone(),
+        (Some(least), None) => least.clone().max(one.clone()),
+        (None, _) => turns.iter().min().map_or(one.clone(), |turn| turn - &Fraction::from(2)),
+    };
+    let beyond_turns = turns.iter().map(|turn| turn + &Fraction::from(2));
+    let last =
+        most.cloned().unwrap_or_else(|| beyond_turns.fold(&first + &Fraction::from(SEQUENCE_TERMS - 1), Fraction::max));
+    let stride = Fraction::from(((&last - &first).to_f64() / f64::from(4 * CURVE_STEPS)).ceil().max(1.0) as u64);
+    std::iter::successors(Some(first), |x| Some(x + &stride))
+        .take_while(|x| *x <= last)
+        .take(5 * CURVE_STEPS as usize)
+        .collect()
 }
 
 fn unit_steps() -> impl Iterator<Item = Fraction> {

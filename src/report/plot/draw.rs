@@ -1,6 +1,6 @@
 //! Draws a chart. Lines differ in colour, dash and marker at once, so that they stay apart in print and to any eye.
 
-use super::chart::{Chart, Line};
+use super::chart::{Chart, Line, thinned};
 use super::scale::Scale;
 use super::svg::{INK, LETTER, MARGIN, Svg, WIDTH};
 use crate::report::text::{clip, width};
@@ -101,16 +101,7 @@ fn axes(chart: &Chart, x: &Scale, y: &Scale, top: f64, svg: &mut Svg) {
 
 fn trace(index: usize, line: &Line, place: impl Fn(&(f64, f64)) -> (f64, f64), svg: &mut Svg) {
     let path = if line.curve.is_empty() { &line.points } else { &line.curve };
-    // Of a dense path, the lowest and highest point of each stretch are all that can be seen.
-    let extremes = |stretch: &[(f64, f64)]| {
-        let by_height = |a: &&(f64, f64), b: &&(f64, f64)| a.1.total_cmp(&b.1);
-        let ends = [stretch.iter().min_by(by_height), stretch.iter().max_by(by_height)];
-        let mut ends = Vec::from_iter(ends.into_iter().flatten().map(&place));
-        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
-        ends.dedup();
-        ends
-    };
-    stroke(index, path.chunks(path.len().div_ceil(MAX_PATH).max(1)).flat_map(extremes), svg);
+    stroke(index, thinned(path, MAX_PATH).iter().map(&place), svg);
     let marked = if line.points.is_empty() || !line.estimates.is_empty() { &[][..] } else { &line.points };
     let every = if marked.len() > CROWDED { marked.len() / 15 } else { 1 };
     for point in marked.iter().step_by(every) {

@@ -1,7 +1,7 @@
 //! A report as a run of titles, tables and hints, which Markdown and HTML only have to mark up.
 
 use super::columns::{Column, Role};
-use super::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint, verdicts_hint};
+use super::hints::hints;
 use super::layout::{self, Medium};
 use crate::report::{Options, Report};
 
@@ -35,13 +35,6 @@ pub fn blocks(report: &Report, options: &Options) -> Vec<Block> {
         let rows = (0..columns.first().map_or(0, |column| column.texts.len())).filter(has_value).collect();
         blocks.push(Block::Table { columns, rows });
     }
-    let hints = [
-        report.trials.map(trials_hint),
-        verdicts_hint(&panels),
-        bounds_hint(&panels),
-        rows_hint(&panels, options),
-        is_cut.then(|| fractions_hint(options)),
-    ];
-    blocks.extend(hints.into_iter().flatten().map(Block::Hint));
+    blocks.extend(hints(&panels, report.trials, is_cut, options).into_iter().map(Block::Hint));
     blocks
 }

@@ -5,6 +5,20 @@ use super::layout::Panel;
 use super::verdict::Verdict;
 use crate::{Remedy, Trials};
 
+/// All that bear on these panels. `is_cut` says whether a fraction has been left out.
+pub fn hints(panels: &[Panel], trials: Option<Trials>, is_cut: bool, options: &Options) -> Vec<String> {
+    let mut entries = panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
+    let trials = trials.filter(|_| entries.any(|entry| entry.estimate.is_some()));
+    let hints = [
+        trials.map(|trials| format!("Estimates are from {} random trials.", trials.count())),
+        verdicts_hint(panels),
+        bounds_hint(panels),
+        rows_hint(panels, options),
+        is_cut.then(|| fractions_hint(options)),
+    ];
+    hints.into_iter().flatten().collect()
+}
+
 pub fn rows_hint(panels: &[Panel], options: &Options) -> Option<String> {
     let is_grouped = panels.iter().any(|panel| panel.range_width.is_some());
     let what = match (is_grouped, panels.iter().any(|panel| panel.folded)) {
@@ -13,7 +27,7 @@ pub fn rows_hint(panels: &[Panel], options: &Options) -> Option<String> {
         (false, true) => "Thin tails are folded",
         (false, false) => return None,
     };
-    Some(format!("{what}: {} shows every row.", (options.control)(&Remedy::AllRows)))
+    Some(left_out(what, &Remedy::AllRows, "every row", options))
 }
 
 pub fn bounds_hint(panels: &[Panel]) -> Option<String> {
@@ -24,14 +38,17 @@ pub fn bounds_hint(panels: &[Panel]) -> Option<String> {
 }
 
 pub fn fractions_hint(options: &Options) -> String {
-    format!("Long fractions are left out: {} shows them.", (options.control)(&Remedy::AllFractions))
+    left_out("Long fractions are left out", &Remedy::AllFractions, "them", options)
 }
 
-pub fn trials_hint(trials: Trials) -> String {
-    format!("Estimates are from {} random trials.", trials.count())
+fn left_out(statement: &str, remedy: &Remedy, shown: &str, options: &Options) -> String {
+    match (options.control)(remedy) {
+        control if control.is_empty() => format!("{statement}."),
+        control => format!("{statement}: {control} shows {shown}."),
+    }
 }
 
-pub fn verdicts_hint(panels: &[Panel]) -> Option<String> {
+fn verdicts_hint(panels: &[Panel]) -> Option<String> {
     let entries = || panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
     let has = |verdict| entries().any(|entry| entry.verdict == Some(verdict));
     let hints = [

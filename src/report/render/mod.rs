@@ -99,7 +99,7 @@ pub struct Options {
     /// Whether a table repeats the notes that bear on its meaning, as it does by default. An interface may leave them out
     /// of one that stands right beside the notes.
     pub notes: bool,
-    /// What the interface has for a remedy, where a hint or a note names one.
+    /// What the interface has for a remedy, where a hint or a note names one. It is empty if the interface has nothing.
     pub control: fn(&Remedy) -> String,
 }
 

@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::columns::{Column, Role};
 use super::fit::{GAP, Sheet};
 use super::heat;
-use super::hints::{bounds_hint, fractions_hint, rows_hint, trials_hint, verdicts_hint};
+use super::hints::hints;
 use super::layout::{self, Medium, Panel};
 use crate::report::text::{harmless, width, wrap};
 use crate::report::{Options, Question, Report};
@@ -32,16 +32,7 @@ pub fn write(report: &Report, options: &Options, out: &mut dyn Write) -> io::Res
         page.steps(question, report.questions.len() == 1)?;
     }
 
-    let entries = || panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
-    let trials = report.trials.filter(|_| entries().any(|entry| entry.estimate.is_some()));
-    let hints = [
-        trials.map(trials_hint),
-        verdicts_hint(&panels),
-        bounds_hint(&panels),
-        rows_hint(&panels, options),
-        left_out.then(|| fractions_hint(options)),
-    ];
-    match hints.into_iter().flatten().collect::<Vec<String>>().join(" ") {
+    match hints(&panels, report.trials, left_out, options).join(" ") {
         hints if hints.is_empty() => Ok(()),
         hints => page.prose(DIM, "", &hints),
     }

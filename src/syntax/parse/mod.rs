@@ -40,6 +40,7 @@ mod symbols;
 
 pub use self::blank::Blank;
 use self::cursor::{Cursor, Pasted, Piece};
+pub use self::dice::is_dice;
 pub use self::given::{Given, Values};
 use self::message::Message;
 pub use self::message::enclosed_length;

@@ -1,6 +1,7 @@
-//! The page's engine: a task in JSON goes in, and a reply in JSON comes out. `web/src/protocol.ts` has the other side.
+//! The page's engine: a task in JSON goes in, and a reply in JSON comes out. `web/src/engine/protocol.ts` has the other side.
 
 mod task;
+mod window;
 mod wording;
 
 use std::cell::RefCell;

@@ -1,11 +1,19 @@
 // A chart that follows its width, and tells its values to a pointer, a finger or the arrow keys.
 
+import { numberIn } from "../controls.ts";
 import { type Child, fill, h, svg } from "../dom.ts";
 import type { Chart, Line, Panel } from "../engine/protocol.ts";
-import { type Drawing, colourOf, draw, figure, stops } from "./drawing.ts";
+import { type Drawing, colourOf, dashesOf, draw, figure, stops } from "./drawing.ts";
 import { columnOf } from "./table.ts";
 
 const MOST_TOLD = 10;
+
+const markers = new WeakMap<Element, (values: Record<string, string>) => void>();
+
+/** Marks the value of the name that the chart runs along, if it is among these. */
+export function markOn(chart: Element, values: Record<string, string>): void {
+  markers.get(chart)?.(values);
+}
 
 export function chart(chart: Chart, panel: Panel): HTMLElement {
   const xs = stops(chart);
@@ -16,6 +24,22 @@ export function chart(chart: Chart, panel: Panel): HTMLElement {
   const cursor = svg("g", { class: "cursor" });
   let drawing: Drawing | undefined;
   let place = -1;
+
+  const mark = svg("g", { class: "mark" });
+  let marked = NaN;
+  const drawMark = (): void => {
+    if (!drawing || !(marked >= (xs[0] ?? 0) && marked <= (xs.at(-1) ?? 0))) return fill(mark);
+    const at = xs.find((x) => Math.abs(x - marked) < 1e-9);
+    const { x, y } = drawing;
+    const [bottom, top] = y.range();
+    const values = at === undefined ? [] : chart.lines.flatMap((line) => valueAt(line, at) ?? []);
+    const dots = values.map((value) => svg("circle", { cx: x(marked), cy: y(value), r: 5.5 }));
+    fill(mark, svg("line", { x1: x(marked), x2: x(marked), y1: top, y2: bottom }), ...dots);
+  };
+  markers.set(area, (values) => {
+    marked = Object.hasOwn(values, chart.xLabel) ? numberIn(values[chart.xLabel] ?? "") : NaN;
+    drawMark();
+  });
 
   const point = (to: number): void => {
     place = Math.max(0, Math.min(xs.length - 1, to));
@@ -58,17 +82,26 @@ export function chart(chart: Chart, panel: Panel): HTMLElement {
     if (!area.isConnected) return observer.disconnect();
     if (area.clientWidth === 0 || area.clientWidth === drawing?.element.width.baseVal.value) return;
     drawing = draw(chart, area.clientWidth);
-    drawing.element.append(cursor);
+    drawing.element.append(mark, cursor);
+    drawMark();
     hide();
     canvas.replaceChildren(drawing.element);
   });
   observer.observe(area);
 
-  const keys = chart.lines.length > 1 ? chart.lines.map((line, number) => h("li", {}, swatch(number), line.name)) : [];
+  const keys =
+    chart.lines.length > 1
+      ? chart.lines.map((line, number) => h("li", {}, chart.bars ? swatch(number) : stroke(number), line.name))
+      : [];
   if (chart.lines.some((line) => line.estimates.length)) {
     keys.push(h("li", {}, h("i", { class: "swatch ring" }), "simulated, with its 95% interval"));
   }
   return h("figure", {}, area, keys.length > 0 && h("ul", { class: "legend" }, ...keys));
+}
+
+function stroke(line: number): SVGElement {
+  const sample = svg("path", { class: "line", d: "M0,5h30", "stroke-dasharray": dashesOf(line) });
+  return svg("svg", { class: colourOf(line), width: 30, height: 10, "aria-hidden": "true" }, sample);
 }
 
 function swatch(line: number): HTMLElement {
@@ -81,7 +114,7 @@ function valueAt(line: Line, at: number): number | undefined {
 
 /** The table's own figures for this place. A formula's curve has none, so its values are rounded here. */
 function told(chart: Chart, panel: Panel, at: number): Child[] {
-  const row = chart.positions.indexOf(at);
+  const row = chart.positions.slice(0, panel.columns[0]?.texts.length).indexOf(at);
   const keys = panel.columns.filter((column) => column.series === null).map((column) => column.texts[row]);
   const entry = (line: Line, number: number): Child => {
     const text = (role: "value" | "exact" | "estimate"): string => columnOf(panel, line.series, role)?.texts[row] ?? "";

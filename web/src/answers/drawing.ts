@@ -4,7 +4,9 @@ import { type ScaleLinear, scaleLinear } from "d3-scale";
 import { svg } from "../dom.ts";
 import type { Chart, Line, Point } from "../engine/protocol.ts";
 
-const COLOURS = 8;
+const COLOURS = 10;
+/** Each four lines have their own, so that colours which look alike are told apart. */
+const DASHES = ["none", "9 4", "2 4"];
 const MOST_DOTS = 45;
 const WIDEST_BAR = 64;
 const LETTER = 7;
@@ -19,6 +21,15 @@ export interface Drawing {
 
 export function colourOf(line: number): string {
   return `series-${line % COLOURS}`;
+}
+
+export function dashesOf(line: number): string {
+  return DASHES[Math.floor(line / 4) % DASHES.length] ?? "none";
+}
+
+function clipped(text: string, width: number): string {
+  const letters = Math.floor(width / LETTER);
+  return text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
 }
 
 export function figure(value: number, percent: boolean, digits = 4): string {
@@ -49,7 +60,7 @@ export function draw(chart: Chart, width: number): Drawing {
     [height - 44, 26],
   ).nice(5);
   const yTicks = y.ticks(5).map((value) => ({ value, text: figure(value, chart.percent, 10) }));
-  const left = 12 + LETTER * Math.max(...yTicks.map((tick) => tick.text.length));
+  const left = 12 + (LETTER + 1) * Math.max(...yTicks.map((tick) => tick.text.length));
 
   const gap = xs.reduce((least, x, place) => Math.min(least, x - (xs[place - 1] ?? -Infinity)), Infinity);
   const pitch = Number.isFinite(gap) ? gap : 1;
@@ -78,10 +89,11 @@ export function draw(chart: Chart, width: number): Drawing {
       { class: colourOf(number) },
       chart.bars
         ? path("bars", line.points.map(block))
-        : path(
-            "line",
-            course.map((point, place) => (place ? "L" : "M") + at(point)),
-          ),
+        : svg("path", {
+            class: "line",
+            d: course.map((point, place) => (place ? "L" : "M") + at(point)).join(""),
+            "stroke-dasharray": dashesOf(number),
+          }),
       ...(chart.bars || line.curve.length ? [] : dots(line.points, "dot")),
       path(
         "interval",
@@ -94,6 +106,15 @@ export function draw(chart: Chart, width: number): Drawing {
     );
   });
 
+  // A label near an edge is moved in, so that none of it is cut off.
+  const centred = (text: string, x: number, y: number): SVGElement => {
+    const half = (text.length * (LETTER + 1)) / 2;
+    return svg(
+      "text",
+      { x: Math.min(Math.max(x, half), Math.max(width - half, width / 2)), y, "text-anchor": "middle" },
+      text,
+    );
+  };
   const element = svg(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
@@ -101,11 +122,9 @@ export function draw(chart: Chart, width: number): Drawing {
       svg("line", { class: value ? "rule" : "axis", x1: left, x2: width - 14, y1: y(value), y2: y(value) }),
       svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, text),
     ]),
-    ...xTicks(chart, xs, x).map(([value, text]) =>
-      svg("text", { x: x(value), y: height - 26, "text-anchor": "middle" }, text),
-    ),
-    svg("text", { x: 0, y: 12 }, chart.yLabel),
-    svg("text", { x: (left + width - 14) / 2, y: height - 6, "text-anchor": "middle" }, chart.xLabel),
+    ...xTicks(chart, xs, x).map(([value, text]) => centred(text, x(value), height - 26)),
+    svg("text", { x: 0, y: 13 }, clipped(chart.yLabel, width)),
+    centred(clipped(chart.xLabel, width), (left + width - 14) / 2, height - 6),
     ...lines,
   );
   return { element, x, y };
@@ -115,8 +134,7 @@ function xTicks(chart: Chart, xs: number[], x: Scale): [number, string][] {
   const [start = 0, end = 0] = x.range();
   if (chart.categories.length) {
     const room = (end - start) / chart.categories.length;
-    const letters = Math.max(8, Math.floor(room / LETTER) - 1);
-    const texts = chart.categories.map((text) => (text.length > letters ? `${text.slice(0, letters - 1)}…` : text));
+    const texts = chart.categories.map((text) => clipped(text, Math.max(8 * LETTER, room - LETTER)));
     const every = Math.ceil((texts.reduce((most, text) => Math.max(most, text.length), 0) + 1) * (LETTER / room));
     return texts.map((text, place): [number, string] => [place, text]).filter(([place]) => place % every === 0);
   }

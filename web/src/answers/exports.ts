@@ -6,7 +6,8 @@ import type { Format } from "../engine/protocol.ts";
 export interface Export {
   label: string;
   format: Format;
-  deliver(text: string): void | Promise<void>;
+  /** It is called within the click. The promise fails if the engine gives no text. */
+  deliver(text: Promise<string>): Promise<void>;
 }
 
 /** A PNG has so many pixels for each of the SVG's, each way. */
@@ -14,24 +15,28 @@ const PNG_SCALE = 2;
 
 const svgFile = (text: string): Blob => new Blob([text], { type: "image/svg+xml" });
 
+const saved = (ending: string, type: string) => async (text: Promise<string>) =>
+  download(`oddsmith.${ending}`, new Blob([await text], { type }));
+
 export const TABLES: Export[] = [
   { label: "Copy as Markdown", format: "markdown", deliver: (text) => copy(text, "The table is copied.") },
-  { label: "CSV", format: "csv", deliver: (text) => download("csv", new Blob([text], { type: "text/csv" })) },
-  {
-    label: "JSON",
-    format: "json",
-    deliver: (text) => download("json", new Blob([text], { type: "application/json" })),
-  },
+  { label: "CSV", format: "csv", deliver: saved("csv", "text/csv") },
+  { label: "JSON", format: "json", deliver: saved("json", "application/json") },
 ];
 
 export const PICTURES: Export[] = [
-  { label: "SVG", format: "svg", deliver: (text) => download("svg", svgFile(text)) },
-  { label: "PNG", format: "svg", deliver: async (text) => download("png", await rasterised(text)) },
+  { label: "SVG", format: "svg", deliver: saved("svg", "image/svg+xml") },
+  { label: "PNG", format: "svg", deliver: async (text) => download("oddsmith.png", await rasterised(await text)) },
 ];
 
-function download(extension: string, file: Blob): void {
+export const CONTEST: Export[] = [
+  { label: "Copy the output", format: "contest", deliver: (text) => copy(text, "The output is copied.") },
+  { label: "Download the output", format: "contest", deliver: saved("out", "text/plain") },
+];
+
+export function download(name: string, file: Blob): void {
   const href = URL.createObjectURL(file);
-  h("a", { href, download: `oddsmith.${extension}` }).click();
+  h("a", { href, download: name }).click();
   window.setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -1,12 +1,15 @@
 // A screen of answers: for each panel its questions, a summary, charts, a table and derivations.
 
+import { button } from "../controls.ts";
 import { type Child, fill, h, prose, scroller } from "../dom.ts";
 import type { Column, Panel, Screen, Step } from "../engine/protocol.ts";
 import { chart } from "./chart.ts";
 import { math } from "./math.ts";
-import { contents, rowCount, table } from "./table.ts";
+import { CELLS_A_PAGE, type MoreRows, contents, table } from "./table.ts";
 
-const MOST_STEPS = 60;
+/** Further panels are drawn only when they are asked for. */
+const PANELS_AT_ONCE = 12;
+const CELLS_AT_ONCE = 900;
 const MOST_CARDS = 24;
 const MOST_TITLES = 12;
 
@@ -22,19 +25,21 @@ type Question = Panel["questions"][number];
 
 export function panels(
   screen: Screen,
+  more: MoreRows,
   { charts = true, titles = true, folded = false, steps = "closed" }: Look = {},
 ): Child[] {
-  return screen.panels.map((panel, place) => {
-    if (!panel.questions.length) return undefined;
-    const next = screen.panels[place + 1];
+  const section = (panel: Panel): HTMLElement => {
+    const next = screen.panels[screen.panels.indexOf(panel) + 1];
     const summary = next?.questions.length === 0 ? next : undefined;
     const isList =
-      rowCount(panel) <= MOST_CARDS &&
-      ((rowCount(panel) === 1 && !titles) || panel.columns.every((column) => column.role !== "key"));
+      panel.rows <= MOST_CARDS &&
+      ((panel.rows === 1 && !titles) || panel.columns.every((column) => column.role !== "key"));
     const derivations =
       steps === "none"
         ? []
-        : panel.questions.map((question) => derivation(question, panel.questions.length > 1, steps === "open"));
+        : panel.questions
+            .slice(0, MOST_CARDS)
+            .map((question) => derivation(question, panel.questions.length > 1, steps === "open"));
     const drawn = charts ? panel.charts.filter((each) => !(isList && each.positions.length)) : [];
     const curves = drawn.map((each) => chart(each, panel));
     if (isList)
@@ -49,17 +54,30 @@ export function panels(
       "section",
       { class: "panel" },
       ...(titles ? panel.questions.slice(0, MOST_TITLES).map(title) : []),
-      summary && rowCount(summary) === 1 && facts(summary.columns, 0),
+      summary && summary.rows === 1 && facts(summary.columns, 0),
       ...curves,
-      summary && rowCount(summary) > 1 && table(summary, "Summary"),
-      folded ? foldedTable(panel) : table(panel, "Table of answers"),
+      summary && summary.rows > 1 && table(summary, "Summary", more),
+      folded ? foldedTable(panel, more) : table(panel, "Table of answers", more),
       ...derivations,
     );
-  });
+  };
+  const sections = (all: Panel[]): HTMLElement[] => {
+    let cells = 0;
+    const fits = (panel: Panel, place: number): boolean => {
+      const isRoom = place < PANELS_AT_ONCE && cells < CELLS_AT_ONCE;
+      cells += Math.min(CELLS_A_PAGE, panel.rows * panel.columns.length);
+      return isRoom;
+    };
+    const now = all.filter(fits);
+    const rest = all.slice(now.length);
+    const further = button(`Show further tables (${rest.length} left)`, () => further.replaceWith(...sections(rest)));
+    return [...now.map(section), ...(rest.length ? [further] : [])];
+  };
+  return sections(screen.panels.filter((panel) => panel.questions.length));
 }
 
-export function foldedTable(panel: Panel): HTMLElement {
-  return h("details", {}, h("summary", {}, "The figures"), table(panel, "Table of answers"));
+export function foldedTable(panel: Panel, more: MoreRows): HTMLElement {
+  return h("details", {}, h("summary", {}, "The figures"), table(panel, "Table of answers", more));
 }
 
 function title({ label, text, remarks }: Question): HTMLElement {
@@ -100,7 +118,7 @@ function facts(columns: Column[], row: number): Child {
   return items.length > 0 && h("dl", { class: "facts" }, ...items);
 }
 
-function derivation({ steps, label, text }: Question, isNamed: boolean, open: boolean): Child {
+function derivation({ steps, moreSteps, label, text }: Question, isNamed: boolean, open: boolean): Child {
   if (!steps.length) return undefined;
   const list = h("ol");
   const heading = h("summary", {}, "How it was worked out", isNamed && `: ${label ?? text}`);
@@ -112,7 +130,7 @@ function derivation({ steps, label, text }: Question, isNamed: boolean, open: bo
       ...prose(text),
       latex.length > 0 && scroller("Equations", ...latex.map((line) => h("div", {}, math(line)))),
     );
-  const more = steps.length > MOST_STEPS && h("li", {}, `The other ${steps.length - MOST_STEPS} steps are left out.`);
-  details.ontoggle = () => details.open && fill(list, ...steps.slice(0, MOST_STEPS).map(item), more);
+  const more = moreSteps > 0 && h("li", {}, `The other ${moreSteps} steps are left out.`);
+  details.ontoggle = () => details.open && fill(list, ...steps.map(item), more);
   return details;
 }

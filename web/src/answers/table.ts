@@ -6,7 +6,8 @@ import type { Column, Panel } from "../engine/protocol.ts";
 import { math } from "./math.ts";
 
 /** About so many cells are in the document at once. */
-const CELLS_A_PAGE = 1000;
+export const CELLS_A_PAGE = 1000;
+const MOST_COLUMNS = 200;
 /** With more, each fraction goes under its decimal. */
 const FEW_SERIES = 3;
 /** With more, the table scrolls by itself. */
@@ -17,18 +18,18 @@ export function contents(column: Column, row: number): Child {
   return latex ? math(latex, text) : text;
 }
 
-export function rowCount(panel: Panel): number {
-  return panel.columns[0]?.texts.length ?? 0;
-}
-
 /** The column of this series that has this role. */
 export function columnOf(panel: Panel, series: number | null, role: Column["role"]): Column | undefined {
   return panel.columns.find((column) => column.series === series && column.role === role);
 }
 
-export function table(panel: Panel, label: string): HTMLElement {
+/** Fetches a panel's columns from a row on. */
+export type MoreRows = (panel: Panel, first: number) => Promise<Column[] | undefined>;
+
+/** The headings, and those of these rows that have a value. */
+function rowsOf(panel: Panel, from: number, to: number): [HTMLElement, HTMLElement[]] {
   const isStacked = (panel.columns.at(-1)?.series ?? 0) >= FEW_SERIES && panel.subject !== null;
-  const columns = panel.columns.filter((column) => !(isStacked && column.role === "exact"));
+  const columns = panel.columns.filter((column) => !(isStacked && column.role === "exact")).slice(0, MOST_COLUMNS);
   const isGrid = panel.subject !== null && columns[0]?.heading !== "outcome";
   const numbers = isGrid ? columns.flatMap((column) => column.numbers ?? []) : [];
   const greatest = numbers.reduce<number>((most, number) => Math.max(most, Math.abs(number ?? 0)), 0);
@@ -45,33 +46,48 @@ export function table(panel: Panel, label: string): HTMLElement {
   };
   const heading = (column: Column): HTMLElement =>
     h("th", { scope: "col", class: classOf(column) }, column.heading || "query");
-
-  const rows = [...Array(rowCount(panel)).keys()].filter((row) =>
+  const rows = Array.from({ length: to - from }, (_, place) => from + place).filter((row) =>
     columns.some((it) => it.series !== null && it.texts[row]),
   );
-  const length = Math.max(50, 50 * Math.round(CELLS_A_PAGE / columns.length / 50));
-  const body = h("tbody");
-  const box = scroller(label, h("table", {}, h("thead", {}, h("tr", {}, ...columns.map(heading))), body));
-  const place = h("span", { role: "status" });
-  let first = 0;
-  const turnTo = (row: number): void => {
-    first = Math.max(0, Math.min(row, length * Math.floor((rows.length - 1) / length)));
-    const shown = rows.slice(first, first + length);
-    fill(body, ...shown.map((row) => h("tr", {}, ...columns.map((column) => cell(column, row)))));
-    const [from, to, all] = [first + 1, first + shown.length, rows.length].map((count) => count.toLocaleString("en"));
-    place.textContent = `Rows ${from} to ${to} of ${all}`;
+  return [h("tr", {}, ...columns.map(heading)), rows.map((row) => h("tr", {}, ...columns.map((it) => cell(it, row))))];
+}
+
+export function table(panel: Panel, label: string, more?: MoreRows): HTMLElement {
+  const count = (columns: Column[]): number => columns[0]?.texts.length ?? 0;
+  const fitting = Math.max(2, Math.floor(CELLS_A_PAGE / Math.min(panel.columns.length, MOST_COLUMNS)));
+  const length = Math.min(fitting > 50 ? fitting - (fitting % 50) : fitting, count(panel.columns));
+  const [head, body, place] = [h("thead"), h("tbody"), h("span", { role: "status" })];
+  const box = scroller(label, h("table", {}, head, body));
+  let held = { first: 0, columns: panel.columns };
+  let [first, end] = [0, 0];
+
+  const show = (row: number): void => {
+    [first, end] = [row, Math.min(row + length, held.first + count(held.columns))];
+    const [heading, rows] = rowsOf({ ...panel, columns: held.columns }, first - held.first, end - held.first);
+    fill(head, heading);
+    fill(body, ...rows);
+    const [from, to, all] = [first + 1, end, panel.rows].map((count) => count.toLocaleString("en"));
+    place.textContent = length < panel.rows ? `Rows ${from} to ${to} of ${all}` : `${rows.length} rows`;
   };
-  turnTo(0);
-  if (rows.length <= FEW_ROWS) return box;
-  box.classList.add("long");
-  if (rows.length <= length)
-    return h("div", {}, box, h("div", { class: "row pager" }, h("span", {}, `${rows.length} rows`)));
-  const turner = (label: string, row: () => number): HTMLElement =>
-    button(label, () => {
-      turnTo(row());
-      box.scrollTop = 0;
-    });
-  const back = [turner("First", () => 0), turner("Earlier", () => first - length)];
-  const on = [turner("Later", () => first + length), turner("Last", () => rows.length)];
-  return h("div", {}, box, h("div", { class: "row pager" }, ...back, ...on, place));
+  const turnTo = async (row: number): Promise<void> => {
+    if (row < held.first || Math.min(row + length, panel.rows) > held.first + count(held.columns)) {
+      const columns = await more?.(panel, row);
+      if (!columns) return;
+      held = { first: row, columns };
+    }
+    show(row);
+    box.scrollTop = 0;
+  };
+  show(0);
+  const isWide = head.firstElementChild?.childElementCount === MOST_COLUMNS;
+  const wide = isWide && h("p", { class: "hint" }, `A table here has up to ${MOST_COLUMNS} columns. CSV has them all.`);
+  box.classList.toggle("long", body.childElementCount > FEW_ROWS);
+  if (length === panel.rows && body.childElementCount <= FEW_ROWS) return wide ? h("div", {}, box, wide) : box;
+  const turners = [
+    button("First", () => turnTo(0)),
+    button("Earlier", () => turnTo(Math.max(0, first - length))),
+    button("Later", () => turnTo(end < panel.rows ? end : first)),
+    button("Last", () => turnTo(length * Math.floor((panel.rows - 1) / length))),
+  ];
+  return h("div", {}, box, h("div", { class: "row pager" }, ...(length < panel.rows ? turners : []), place), wide);
 }

@@ -10,6 +10,10 @@ const NOT_LOADED = { message: "the engine could not be loaded", help: "check the
 
 const module = WebAssembly.compileStreaming(fetch(wasm));
 
+/** Whether or not that has worked. */
+export const loaded = module.then(
+() => undefined, () => undefined);
+
 /** Workers whose script did not load. */
 const broken = new WeakSet<Worker>();
 

@@ -1,7 +1,7 @@
 // What the engine is asked, and what it replies. `web/engine/src/task.rs` has the other side.
 
 export type View = "exactly" | "at-least" | "at-most";
-export type Format = "markdown" | "plain" | "csv" | "json" | "svg";
+export type Format = "markdown" | "plain" | "contest" | "csv" | "json" | "svg";
 
 export interface Text {
   text: string;
@@ -33,6 +33,7 @@ export type Subject =
   | { program: Text }
   | { roll: [Text, seed: number] }
   | { escape: Floor }
+  | { chance: [Floor, p: string] }
   | { importance: [Floor, p: string] }
   | { zombie: string }
   | { network: Links }
@@ -47,12 +48,16 @@ export interface Question {
   approximate?: boolean;
   guess?: boolean;
   trials?: number;
+  seed?: number;
+  estimatesOnly?: boolean;
 }
 
 export type Task =
   | { read: Text }
   | { blanks: Text }
   | { screen: Question }
+  | { rows: [Question, panel: number, first: number] }
+  | { names: Links }
   | { export: [Question, Format] }
   | { walk: [Floor, p: string, seed: number] }
   | { encoding: number[] }
@@ -61,6 +66,8 @@ export type Task =
 export type ValueOf<T extends Task> = T extends { read: unknown }
   ? Reading
   : T extends { blanks: unknown } ? Blank[]
+ : T extends { rows: unknown } ? Column[]
+ : T extends { names: unknown } ? Names
   : T extends { screen: unknown }
     ? Screen
     : T extends { walk: unknown }
@@ -79,6 +86,15 @@ export interface Problem {
   line?: number | null;
   canSimulate?: boolean;
   dialect?: string | null;
+  /** Each with the whole text as it would then be. */
+  fixes?: { label: string; text: string }[] | null;
+}
+
+/** What a network's file has to choose from. */
+export interface Names {
+  columns: string[];
+  attributes: string[];
+  nodes: string[];
 }
 
 /** A place in a macro that needs a value. */
@@ -97,6 +113,9 @@ export interface Progress {
 
 export interface Reading {
   symbols: string[];
+  /** Those that are declared. */
+  bounds: Bounds[];
+  hasLoops: boolean;
   notes: Problem[];
 }
 
@@ -120,6 +139,8 @@ export interface Screen {
   hints: string[];
   notes: string[];
   unfinished: Problem[];
+  /** Whether each would change these answers. */
+  switches: { view: boolean; all: boolean; exact: boolean };
   bounds: Bounds[];
 }
 
@@ -132,8 +153,10 @@ export interface Bounds {
 
 /** One with no questions sums up those before it. */
 export interface Panel {
-  questions: { text: string; label: string | null; remarks: string[]; steps: Step[] }[];
+  questions: { text: string; label: string | null; remarks: string[]; steps: Step[]; moreSteps: number }[];
   subject: string | null;
+  rows: number;
+  /** Of a long table, they hold only the first rows. */
   columns: Column[];
   charts: Chart[];
   maps: { values: (number | null)[][]; greatest: number }[];

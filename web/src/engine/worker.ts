@@ -1,7 +1,7 @@
 // Runs the engine off the page's thread. It is sent the compiled module first, and then one task at a time.
 
 import { Bridge } from "./bridge.ts";
-import type { Problem, Progress, Reply, Task } from "./protocol.ts";
+import type { Panel, Problem, Progress, Reply, Screen, Task } from "./protocol.ts";
 
 /** A worker that is `spent` is to be replaced. */
 export type Message = { progress: Progress } | { reply: Reply<unknown>; spent: boolean };
@@ -28,6 +28,13 @@ function crash(cause: unknown): Problem {
   return { message, help: "ask a smaller question, or use oddsmith’s command-line tool" };
 }
 
+/** Whether the page may yet ask for more of a table, which would take long to work out again. */
+function holdsRows(task: Task, { value }: Reply<unknown>): boolean {
+  const isLong = ({ rows, columns }: Panel): boolean => rows > (columns[0]?.texts.length ?? 0);
+  if (typeof task === "string" || !value) return false;
+  return "rows" in task || ("screen" in task && (value as Screen).panels.some(isLong));
+}
+
 self.onmessage = async ({ data }: MessageEvent<WebAssembly.Module | Task>) => {
   if (data instanceof WebAssembly.Module) {
     bridge = Bridge.start(data, listen);
@@ -36,7 +43,8 @@ self.onmessage = async ({ data }: MessageEvent<WebAssembly.Module | Task>) => {
   try {
     const engine = await bridge;
     toldAt = performance.now();
-    send({ reply: engine.run(data as Task), spent: engine.memoryBytes > MOST_KEPT_BYTES });
+    const reply = engine.run(data as Task);
+    send({ reply, spent: engine.memoryBytes > MOST_KEPT_BYTES && !holdsRows(data as Task, reply) });
   } catch (cause) {
     send({ reply: { error: crash(cause) }, spent: true });
   }

@@ -4,8 +4,10 @@ import anydice from "../../../docs/coming-from-anydice.md?manual";
 import decisions from "../../../docs/decisions.md?manual";
 import dialects from "../../../docs/dialects.md?manual";
 import formulas from "../../../docs/formulas.md?manual";
+import grids from "../../../docs/grids.md?manual";
 import language from "../../../docs/language.md?manual";
 import limits from "../../../docs/limits.md?manual";
+import networks from "../../../docs/networks.md?manual";
 import stopping from "../../../docs/stopping.md?manual";
 
-export const CHAPTERS = [language, stopping, formulas, decisions, dialects, anydice, limits];
+export const CHAPTERS = [language, stopping, formulas, decisions, dialects, anydice, grids, networks, limits];

@@ -11,10 +11,12 @@ export const evens: Page<"evens"> = {
   first: { sides: 6, simulate: false },
   describe: ({ sides }) => `d${sides}`,
   open(state, save) {
-    const formula = new Result({ render: (screen) => panels(screen, { titles: false, charts: false, steps: "open" }) });
+    const formula = new Result({
+      render: (screen, more) => panels(screen, more, { titles: false, charts: false, steps: "open" }),
+    });
     const chance = new Result({
-      render: (screen) => panels(screen, { titles: false, charts: false, steps: "none" }),
-      exports: false,
+      render: (screen, more) => panels(screen, more, { titles: false, charts: false, steps: "none" }),
+      exports: [],
     });
     const ask = (): void =>
       void chance.ask({ subject: { evens: [state.sides] }, trials: state.simulate ? TRIALS : undefined });
@@ -26,7 +28,13 @@ export const evens: Page<"evens"> = {
     const tools = h(
       "div",
       { class: "row" },
-      counter("Sides", { min: 2, max: 1000, step: 2 }, state.sides, (sides) => change({ sides })),
+      counter(
+        "Sides",
+        { min: 2, max: 1000, step: 2 },
+        state.sides,
+        (sides) => change({ sides }),
+        () => chance.fail({ message: "the die needs an even number of sides, from 2 to 1000" }),
+      ),
       toggle("Simulate", state.simulate, (simulate) => change({ simulate })),
     );
     const about = "Roll a die until it shows an odd face. What is the chance that every even face has come up by then?";

@@ -6,19 +6,19 @@ import type { Panel, Walk } from "../engine/protocol.ts";
 export const PLACES = { ".": "desk", "#": "wall", _: "aisle", S: "start", E: "exit" } as const;
 export type Mark = keyof typeof PLACES;
 
-/** What stands at a place. Without any marked starts they are the top row, and the exits likewise the bottom row. */
+/** What stands at a place. Without any marked starts they are the top row, and without exits the bottom row is the way out. */
 function roles(plan: string[], row: number, column: number): string[] {
   const mark = plan[row]?.[column] as Mark;
   const isImplied = (letter: string, line: number): boolean =>
     row === line && mark !== "#" && !plan.join("").includes(letter);
-  const implied = [isImplied("S", 0) && "start", isImplied("E", plan.length - 1) && "exit"];
+  const implied = [isImplied("S", 0) && "start", isImplied("E", plan.length - 1) && "way-out"];
   return [mark === "S" ? "desk" : mark === "E" ? "aisle" : false, PLACES[mark], ...implied].filter(
     (role) => typeof role === "string",
   );
 }
 
 function letters(roles: string[]): string {
-  return (roles.includes("start") ? "S" : "") + (roles.includes("exit") ? "E" : "");
+  return (roles.includes("start") ? "S" : "") + (roles.includes("exit") ? "E" : roles.includes("way-out") ? "e" : "");
 }
 
 function sized<E extends HTMLElement>(element: E, plan: string[]): E {
@@ -26,23 +26,60 @@ function sized<E extends HTMLElement>(element: E, plan: string[]): E {
   return element;
 }
 
+export type Place = [row: number, column: number];
+
+/** A finger moves by so many pixels without meaning to. */
+const SLOP = 10;
+
+/** Each place shares a side with the one before, so that a wall along them has no gap, even for diagonal steps. */
+function between([row, column]: Place, [toRow, toColumn]: Place): Place[] {
+  const [down, across] = [Math.abs(toRow - row), Math.abs(toColumn - column)];
+  const places: Place[] = [[row, column]];
+  for (let [rows, columns] = [0, 0]; rows < down || columns < across;) {
+    if ((2 * rows + 1) * across < (2 * columns + 1) * down) rows++;
+    else columns++;
+    places.push([row + Math.sign(toRow - row) * rows, column + Math.sign(toColumn - column) * columns]);
+  }
+  return places;
+}
+
 export class Painter {
   readonly element = h("div", { class: "floor painter", role: "grid", "aria-label": "Floor plan. Space paints." });
   #cells: HTMLElement[][] = [];
 
-  constructor(paint: (row: number, column: number) => void) {
-    const paintUnder = (event: PointerEvent): void => {
-      const place = this.#placeOf(document.elementFromPoint(event.clientX, event.clientY));
-      if (place && event.buttons === 1) paint(...place);
+  /** `paint` gets the places that the brush has passed, and whether they start a stroke. */
+  constructor(paint: (places: Place[], isNewStroke: boolean) => void) {
+    let pressed: { x: number; y: number; last: Place; isPainting: boolean } | undefined;
+    const paintTo = (place: Place): void => {
+      if (!pressed) return;
+      paint(between(pressed.last, place), !pressed.isPainting);
+      pressed = { ...pressed, last: place, isPainting: true };
     };
-    this.element.onpointerdown = this.element.onpointermove = paintUnder;
+    this.element.onpointerdown = (event) => {
+      const last = this.#placeAt(event);
+      pressed = event.button === 0 ? { x: event.clientX, y: event.clientY, last, isPainting: false } : undefined;
+      if (event.pointerType === "touch") return;
+      this.element.setPointerCapture(event.pointerId);
+      paintTo(last);
+    };
+    this.element.onpointermove = (event) => {
+      if (!pressed) return;
+      // A finger that sets out up or down is scrolling.
+      const [across, down] = [Math.abs(event.clientX - pressed.x), Math.abs(event.clientY - pressed.y)];
+      if (pressed.isPainting || across > Math.max(down, SLOP)) paintTo(this.#placeAt(event));
+    };
+    this.element.onpointerup = () => {
+      if (pressed && !pressed.isPainting) paintTo(pressed.last);
+      pressed = undefined;
+    };
+    this.element.onpointercancel = () => (pressed = undefined);
     this.element.addEventListener("focusin", ({ target }) => {
       for (const cell of this.#cells.flat()) cell.tabIndex = cell === target ? 0 : -1;
     });
     // A screen reader clicks with no pointer.
-    this.element.onclick = ({ target }) => {
+    this.element.onclick = ({ target, detail }) => {
       const place = this.#placeOf(target);
-      if (place) paint(...place);
+      if (place && detail === 0) paint([place], true);
     };
     this.element.onkeydown = (event) => {
       const [row, column] = this.#placeOf(event.target) ?? [0, 0];
@@ -54,7 +91,7 @@ export class Painter {
       };
       const step = steps[event.key];
       if (step) this.#cells[row + step[0]]?.[column + step[1]]?.focus();
-      else if (event.key === " " || event.key === "Enter") paint(row, column);
+      else if (event.key === " " || event.key === "Enter") paint([[row, column]], true);
       else return;
       event.preventDefault();
     };
@@ -70,16 +107,35 @@ export class Painter {
       cells.forEach((cell, column) => {
         const own = roles(plan, row, column);
         cell.className = `place ${own.join(" ")}`;
-        cell.ariaLabel = `Row ${row + 1}, column ${column + 1}: ${own.join(", ")}`;
+        cell.ariaLabel = `Row ${row + 1}, column ${column + 1}: ${own.join(", ").replace("way-out", "a way out if it is free")}`;
         if (cell.textContent !== letters(own)) cell.textContent = letters(own);
       }),
     );
   }
 
-  #placeOf(target: EventTarget | null): [number, number] | undefined {
+  /** It may lie outside the floor. */
+  #placeAt({ clientX, clientY }: PointerEvent): Place {
+    const { left, top, width, height } = this.element.getBoundingClientRect();
+    const [rows, columns] = [this.#cells.length, this.#cells[0]?.length ?? 1];
+    return [Math.floor(((clientY - top) / height) * rows), Math.floor(((clientX - left) / width) * columns)];
+  }
+
+  #placeOf(target: EventTarget | null): Place | undefined {
     const row = this.#cells.findIndex((cells) => cells.includes(target as HTMLElement));
     return row < 0 ? undefined : [row, this.#cells[row]?.indexOf(target as HTMLElement) ?? 0];
   }
+}
+
+/** In words, from the same values. */
+export function mattersMost({ values, greatest }: Panel["maps"][number]): string {
+  if (!greatest) return "No one desk changes your chance.";
+  const isBest = (value: number | null): boolean => value !== null && value >= greatest * (1 - 1e-12);
+  const best = values.flatMap((desks, row) =>
+    desks.flatMap((value, column) => (isBest(value) ? [`row ${row + 1}, column ${column + 1}`] : [])),
+  );
+  const gain = `${(100 * greatest).toPrecision(3)} percentage points`;
+  if (best.length === 1) return `The desk in ${best[0]} matters most: it adds ${gain}.`;
+  return `The desk in ${best[0]} matters most, level with ${best.length === 2 ? `that in ${best[1]}` : `${best.length - 1} others`}: each adds ${gain}.`;
 }
 
 export function heatMap(plan: string[], { values, greatest }: Panel["maps"][number]): HTMLElement {

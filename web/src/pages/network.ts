@@ -3,49 +3,86 @@
 import sample from "../../../examples/campus.edges?raw";
 import { Result } from "../answers/result.ts";
 import { field, segments, toggle } from "../controls.ts";
-import { h } from "../dom.ts";
-import { checked } from "../link.ts";
-import { fileBox } from "./filebox.ts";
+import { fill, h } from "../dom.ts";
+import { Engine } from "../engine/engine.ts";
+import type { Links, Names } from "../engine/protocol.ts";
+import { type State, checked } from "../link.ts";
+import { type Change, columnChoosers, nodeChoosers } from "./choosers.ts";
+import { FileBox } from "./filebox.ts";
 import { type Page, TRIALS, debounced, twoColumns } from "./page.ts";
 
 const PAUSE_MS = 100;
 
-/** The items between commas. */
-function items(text: string): string[] {
-  return text
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
+const MEASURES: [State<"network">["measure"], string][] = [
+  ["chance", "Chance"],
+  ["importance", "Weakest points"],
+  ["polynomial", "Formula"],
+];
+
+const REPEATS: [State<"network">["repeats"], string][] = [
+  ["", "Ask"],
+  ["merge", "Merge repeats"],
+  ["keep", "Keep repeats"],
+];
+
+/** What was chosen for one file says nothing about the next. */
+const UNCHOSEN = { between: [], nodes: [], ends: [], works: "", fails: "", nodeWorks: "", repeats: "" as const };
 
 export const network: Page<"network"> = {
   title: "Network",
-  first: checked("network", { text: sample, between: "Library, Lab" }),
+  first: checked("network", { text: sample, between: ["Library", "Lab"] }),
   describe: ({ text }) => text.slice(0, 60).replace(/\s+/g, " "),
+  document: {
+    blank: checked("network", { text: "" }),
+    content: ({ text }) => text,
+    ending: () => "edges",
+    files: /\.(edges|csv|tsv|graphml|gml)$/i,
+    read: (text) => ({ text }),
+  },
   open(state, save) {
-    const result = new Result({ simulate: () => state.simulate || simulate.click() });
-    const ask = (): void => {
-      const { text, p, measure, works, fails, nodeWorks, repeats } = state;
-      const lists = { between: items(state.between), nodes: items(state.nodes), ends: items(state.ends) };
-      const trials = state.simulate && measure !== "polynomial" ? TRIALS : undefined;
-      void result.ask({
-        subject: { network: { text, p, measure, works, fails, nodeWorks, repeats, ...lists } },
-        trials,
-      });
+    const result = new Result({
+      simulate: () => state.simulate || simulate.click(),
+      goTo: (problem) => box.goTo(problem),
+    });
+    const [reader, choosers] = [new Engine(), h("div")];
+    let names: Names = { columns: [], attributes: [], nodes: [] };
+
+    const draw = (): void => {
+      const focused = document.activeElement?.closest("label")?.firstChild?.textContent;
+      const repeats = segments("What is listed twice", REPEATS, state.repeats, (repeats) => change({ repeats }));
+      fill(
+        choosers,
+        ...nodeChoosers(state, names, choose),
+        h("div", { class: "row tools" }, ...columnChoosers(state, names, choose), repeats),
+      );
+      [...choosers.querySelectorAll("label")]
+        .find((label) => focused && label.firstChild?.textContent === focused)
+        ?.control?.focus();
     };
-    const { change, cancel } = debounced(state, save, ask, PAUSE_MS);
-    const box = fileBox(
-      "Links",
-      state.text,
-      (text) => change({ text }),
-      (problem) => result.fail(problem),
-    );
+    const choose: Change = (chosen, redraw) => {
+      change(chosen);
+      if (redraw) draw();
+    };
+    const readNames = async (links: Links): Promise<void> => {
+      const read = (await reader.ask({ names: links }))?.value;
+      if (!read || JSON.stringify(read) === JSON.stringify(names)) return;
+      names = read;
+      draw();
+    };
+    const ask = async (): Promise<void> => {
+      void readNames(state);
+      simulate.hidden = state.measure === "polynomial";
+      if (!state.text.trim()) return result.clear();
+      const trials = state.simulate && !simulate.hidden ? TRIALS : undefined;
+      box.reveal((await result.ask({ subject: { network: structuredClone(state) }, trials }))?.error);
+    };
+    const { change, cancel } = debounced(state, save, () => void ask(), PAUSE_MS);
+    const edit = (text: string, replaces: boolean): void => {
+      change({ text, ...(replaces ? UNCHOSEN : {}) }, replaces);
+      if (replaces) draw();
+    };
+    const box = new FileBox("Links", state.text, edit, (problem) => result.fail(problem));
     const simulate = toggle("Simulate", state.simulate, (simulate) => change({ simulate }));
-    const measures: [typeof state.measure, string][] = [
-      ["chance", "Chance"],
-      ["importance", "Weakest points"],
-      ["polynomial", "Formula"],
-    ];
 
     const about =
       "Will it stay joined? Give a line for each link: its two ends, and perhaps the chance that it works. " +
@@ -53,43 +90,27 @@ export const network: Page<"network"> = {
     const tools = h(
       "div",
       { class: "row tools" },
-      field("Between", state.between, "all nodes", (between) => change({ between })),
-      field("Failing nodes", state.nodes, "Hub=0.99, …", (nodes) => change({ nodes })),
       field("Other links", state.p, "every p", (p) => change({ p })),
       ...box.opener,
-    );
-    const ways: [typeof state.repeats, string][] = [
-      ["", "Ask"],
-      ["merge", "Merge repeats"],
-      ["keep", "Keep repeats"],
-    ];
-    const columns = h(
-      "div",
-      { class: "row tools" },
-      field("End columns", state.ends, "From, To", (ends) => change({ ends })),
-      field("Works column", state.works, "by its heading", (works) => change({ works })),
-      field("Fails column", state.fails, "by its heading", (fails) => change({ fails })),
-      field("Node attribute", state.nodeWorks, "by its name", (nodeWorks) => change({ nodeWorks })),
-      segments("What is listed twice", ways, state.repeats, (repeats) => change({ repeats })),
     );
     const views = h(
       "div",
       { class: "row tools" },
-      segments("What to find", measures, state.measure, (measure) => change({ measure })),
+      segments("What to find", MEASURES, state.measure, (measure) => change({ measure })),
       simulate,
     );
     const element = twoColumns(
       "Network reliability",
       about,
-      [h("div", { class: "card flush" }, box.area, tools, columns), result.notices],
+      [h("div", { class: "card flush" }, box.area, tools, choosers), result.notices],
       [h("h2", { class: "unseen" }, "Answers"), views, result.element],
     );
-    box.catchDrops(element);
-    ask();
+    draw();
+    void ask();
     const close = (): void => {
       cancel();
-      result.close();
+      for (const part of [result, reader, box]) part.close();
     };
-    return { element, close };
+    return { element, close, focus: () => box.area.focus() };
   },
 };

@@ -7,14 +7,34 @@ export interface Page<P extends PageName> {
   title: string;
   /** What a first visit shows. */
   first: State<P>;
-  /** A few words on a draft. A page without this has no drafts. */
+  /** A few words on a draft. */
   describe?(state: State<P>): string;
+  /** A page without this makes no drafts. */
+  document?: Document<P>;
   /** The page changes `state` in place, and calls `save` after each change. */
-  open(state: State<P>, save: () => void): Opened;
+  open(state: State<P>, save: Save): Opened;
+}
+
+/** It is told whether the change `replaces` all that was typed or painted. */
+export type Save = (replaces?: boolean) => void;
+
+/** What is typed or painted on a page. As a file, it is what the command-line tool reads. */
+export interface Document<P extends PageName> {
+  blank: State<P>;
+  content(state: State<P>): string;
+  /** That of its file's name. */
+  ending(state: State<P>): string;
+  /** The names of the files that belong to this page. */
+  files: RegExp;
+  /** A state, which is still to be checked. */
+  read(text: string, name: string): unknown;
 }
 
 export interface Opened {
   element: HTMLElement;
+  /** For a page that is not whole at once. */
+  ready?: Promise<void>;
+  focus?(): void;
   close?(): void;
 }
 
@@ -25,15 +45,15 @@ export function randomSeed(): number {
 /** Applies each change to the state at once, and calls `ask` after a pause in them. */
 export function debounced<S extends object>(
   state: S,
-  save: () => void,
+  save: Save,
   ask: () => void,
   pause: number,
-): { change: (change: Partial<S>) => void; cancel: () => void } {
+): { change: (change: Partial<S>, replaces?: boolean) => void; cancel: () => void } {
   let timer: number | undefined;
   const cancel = (): void => window.clearTimeout(timer);
-  const change = (change: Partial<S>): void => {
+  const change = (change: Partial<S>, replaces?: boolean): void => {
     Object.assign(state, change);
-    save();
+    save(replaces);
     cancel();
     timer = window.setTimeout(ask, pause);
   };

@@ -72,7 +72,10 @@ export const reference: Page<"reference"> = {
   first: { search: "", chapter: "", anchor: "" },
   open(state, save) {
     const [contents, article] = [h("nav", { "aria-label": "Chapters" }), h("article", { class: "card manual" })];
-    void show(contents, article, state, save);
-    return { element: h("div", { class: "reference" }, h("div", {}, h("h1", {}, "Reference"), contents), article) };
+    const ready = show(contents, article, state, save);
+    return {
+      ready,
+      element: h("div", { class: "reference" }, h("div", {}, h("h1", {}, "Reference"), contents), article),
+    };
   },
 };

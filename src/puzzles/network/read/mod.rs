@@ -80,14 +80,31 @@ impl FromStr for Network {
 impl NetworkReader {
     /// Reads a list of links, a spreadsheet's CSV, NetworkX's edge list, GraphML or GML.
     pub fn read(&self, text: &str) -> Result<Network> {
-        let listing = match text.trim_start_matches('\u{feff}').trim_start() {
+        self.listing(text).and_then(|listing| listing.network(self)).map_err(|error| on_its_line(error, text))
+    }
+
+    /// The columns or attributes of a file's links, and those of its nodes, even if it is not clear which to take.
+    ///
+    /// ```
+    /// let [links, nodes] = oddsmith::NetworkReader::default().headings("Near,Far,SLA\nOslo,Bergen,99.9%");
+    /// assert_eq!((links.join(" "), nodes.len()), ("Near Far SLA".into(), 0));
+    /// ```
+    pub fn headings(&self, text: &str) -> [Vec<String>; 2] {
+        let headings = match self.listing(text) {
+            Ok(listing) => [listing.links.headings, listing.nodes.headings],
+            Err(_) => [sheet::headings(text, self).unwrap_or_default(), Vec::new()],
+        };
+        headings.map(|headings| headings.into_iter().filter(|heading| !heading.is_empty()).collect())
+    }
+
+    fn listing(&self, text: &str) -> Result<Listing> {
+        match text.trim_start_matches('\u{feff}').trim_start() {
             start if let Some(format) = foreign_format(start) => Err(unread(format)),
             start if start.starts_with('<') => graphml::read(text),
             start if gml::is_gml(start) => gml::read(text),
             _ if networkx::has_attributes(text) => networkx::read(text),
             _ => sheet::read(text, self),
-        };
-        listing.and_then(|listing| listing.network(self)).map_err(|error| on_its_line(error, text))
+        }
     }
 
     /// Reads a graph that a program holds, by the same rules for attributes. Its links may bring in further nodes.

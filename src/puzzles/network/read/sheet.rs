@@ -36,6 +36,13 @@ pub fn read(text: &str, reader: &NetworkReader) -> Result<Listing> {
     without_header(&rows, separator, reader)
 }
 
+/// Those of the header, or else of the first row, which may turn out to be one.
+pub fn headings(text: &str, reader: &NetworkReader) -> Option<Vec<String>> {
+    let rows = rows::rows(text, rows::separator(text)).ok()?;
+    let place = header(&rows, reader).or_else(|| rows.iter().position(|row| !row.is_comment()))?;
+    Some(rows[place].fields.clone())
+}
+
 fn is_named_in(names: &[String], rows: &[Fields]) -> bool {
     let is_link = |row: &&Fields| row.filled().count() > 1 && !row.is_comment();
     rows.iter()
