@@ -33,6 +33,17 @@ const CHAINS: &[(&str, &str)] = &[
     ("closed form", include_str!("../examples/coupon-collector.odds")),
 ];
 
+const ORDERS: &[(&str, &str)] = &[
+    ("hats", include_str!("../examples/hats.odds")),
+    ("prisoners", include_str!("../examples/prisoners.odds")),
+    ("commander", include_str!("../examples/commander.odds")),
+    ("monopoly", include_str!("../examples/monopoly.odds")),
+    ("linearity", "let p = shuffle(1..200); mean(sum(p[i] == i for i in 1..200))"),
+    ("neighbours", "let r = [d6 for i in 1..200]; all(r[i] != r[i + 1] for i in 1..199)"),
+    ("secretary", "let p = shuffle(1..8); let at = position(p, 8); at > 3 and max(p[1..at - 1]) == max(p[1..3])"),
+    ("a thousand states", "def step(s) = (s * d2 + d6) % 1000; stationary(step, 0) == 1"),
+];
+
 const STRUCTURES: &[(&str, &str)] = &[
     ("map", "highest({x // 2 for x in 100d10}, 50) >= 200"),
     (
@@ -63,7 +74,9 @@ const FORMULAS: &[(&str, &str)] = &[
 ];
 
 fn programs(criterion: &mut Criterion) {
-    for (name, programs) in [("dice", DICE), ("chains", CHAINS), ("structures", STRUCTURES), ("formulas", FORMULAS)] {
+    for (name, programs) in
+        [("dice", DICE), ("chains", CHAINS), ("structures", STRUCTURES), ("orders", ORDERS), ("formulas", FORMULAS)]
+    {
         let mut group = criterion.benchmark_group(name);
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
         for (name, source) in programs {

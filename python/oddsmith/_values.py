@@ -84,12 +84,22 @@ def _check_keyed(series: Any) -> None:
         raise BadInput(
             "this Series could be a handful of its values, or a die whose faces are its index",
             "pass `series.tolist()` for the handful, `series.value_counts()` for a die of its values, "
-            "or `series.to_dict()` for its index with the values as weights",
+            "or `series.to_dict()` for its index with the values as weights, or as a table",
         )
 
 
+def _is_weight(value: object) -> bool:
+    if not isinstance(value, str):
+        return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    try:
+        number(value)
+    except BadInput:
+        return False
+    return True
+
+
 def plain(value: Any, allowance: Allowance, depth: int = 0) -> object:
-    """Numbers, strings, tuples and ranges stay; other collections become lists, and mappings dicts of weights."""
+    """Numbers, strings, tuples and ranges stay; other collections become lists, and mappings dicts."""
     if depth > _DEEPEST:
         raise BadInput(f"a value is nested more than {_DEEPEST} deep")
     if type(value) in (bool, int, str, Fraction) or isinstance(value, str):
@@ -106,7 +116,9 @@ def plain(value: Any, allowance: Allowance, depth: int = 0) -> object:
     if isinstance(value, tuple):
         return tuple(plain(part, allowance, depth + 1) for part in allowance.each(value))
     if is_frame(value):
-        raise BadInput("a DataFrame is no value", "pass one of its columns, as `frame[name].value_counts()`")
+        if not (value.index.is_unique and value.columns.is_unique):
+            raise BadInput("this DataFrame has two rows or two columns with the same name")
+        return plain(value.to_dict("index"), allowance, depth)
     if is_series(value):
         _check_keyed(value)
     elif isinstance(value, Mapping) and (getattr(value, "tail", None) or getattr(value, "lower_tail", None)):
@@ -114,9 +126,13 @@ def plain(value: Any, allowance: Allowance, depth: int = 0) -> object:
     elif isinstance(value, Mapping) and hasattr(value, "axes"):
         raise BadInput("a sweep holds separate answers, which are no die", "pass one of them, or `dict(sweep)`")
     if is_series(value) or isinstance(value, Mapping):
+        pairs = [(plain(key, allowance, depth + 1), part) for key, part in allowance.each(value.items())]
+        if not all(_is_weight(part) for _, part in pairs):
+            if len(dict(pairs)) < len(pairs):
+                raise BadInput("this table has two values for one key")
+            return {key: plain(part, allowance, depth + 1) for key, part in pairs}
         weights: dict[object, Fraction] = {}
-        for key, weight in allowance.each(value.items()):
-            face = plain(key, allowance, depth + 1)
+        for face, weight in pairs:
             weights[face] = weights.get(face, 0) + number(weight)
         return weights
     if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):

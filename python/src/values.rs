@@ -34,7 +34,13 @@ fn given(value: &Bound<PyAny>) -> PyResult<Given> {
     } else if let Ok(range) = value.cast::<PyRange>() {
         Given::Range(range.getattr("start")?.extract()?, range.getattr("stop")?.extract::<i64>()? - 1)
     } else if let Ok(faces) = value.cast::<PyDict>() {
-        Given::Die(faces.iter().map(|(face, weight)| Ok((given(&face)?, number(&weight)?))).collect::<PyResult<_>>()?)
+        let rows: Vec<_> =
+            faces.iter().map(|(key, value)| Ok((given(&key)?, given(&value)?))).collect::<PyResult<_>>()?;
+        let weighted = |(face, weight): &(Given, Given)| match weight {
+            Given::Number(weight) => Some((face.clone(), weight.clone())),
+            _ => None,
+        };
+        rows.iter().map(weighted).collect::<Option<_>>().map_or(Given::Table(rows), Given::Die)
     } else {
         Given::Number(number(value)?)
     })

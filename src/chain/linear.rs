@@ -43,7 +43,8 @@ pub fn fixed_point(lines: &[Line], context: &Context) -> Result<Option<Vec<Ratio
         let own = Ratio::ONE - factors.remove(&unknown).unwrap_or(Ratio::ZERO);
         rows.push(Equation { own, others: Vec::from_iter(factors) });
     }
-    let cycle = match Cycle::new(rows, true, context) {
+    let is_numeric = lines.iter().flat_map(|line| &line.terms).all(|term| term.1.is_number());
+    let cycle = match Cycle::new(rows, is_numeric, context) {
         Err(error) if error.kind() == ErrorKind::NoAnswer => return Ok(None),
         cycle => cycle?,
     };

@@ -30,7 +30,7 @@ pub use explore::{Explored, Moves, endless, outgrown};
 pub use extinction::{Monomial, least_solution};
 pub use flat::{CANCEL_EVERY, Flat, Step};
 pub use ladder::ladder;
-pub use linear::{Line, limit};
+pub use linear::{Line, fixed_point, limit};
 pub use machine::{Edge, Gains, Machine, Next, Target};
 pub use split::{Class, Split, split};
 pub use spread::{Onward, Precision, spread, too_slow};

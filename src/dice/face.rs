@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+use super::list::{List, pair};
 use crate::exact::Ratio;
 use crate::support::error::{Cause, Error, ErrorKind, Result};
 
@@ -14,6 +15,9 @@ pub enum Face {
     Truth(bool),
     Label(Arc<str>),
     Tuple(Arc<[Face]>),
+    List(List),
+    /// Of pairs, each a key and its value.
+    Table(List),
 }
 
 impl Face {
@@ -24,6 +28,8 @@ impl Face {
             Face::Label(_) => Err(Error::bad_input(format!("the label {self} is not a number"))
                 .with_help(format!("labels can be compared and counted, as in count(hand, {self})"))),
             Face::Tuple(_) => Err(tuple_is_no_number(self)),
+            Face::List(_) | Face::Table(_) => Err(Error::bad_input(format!("{self} is several values, and no number"))
+                .with_help("write `x[1]` for one of them, or `sum(x)` for the total of a list")),
         }
     }
 
@@ -31,8 +37,15 @@ impl Face {
     pub fn member(&self) -> Face {
         match self {
             Face::Truth(truth) => Face::Number(Ratio::whole((*truth).into())),
-            Face::Tuple(parts) => Face::Tuple(parts.iter().map(Face::member).collect()),
             _ => self.clone(),
+        }
+    }
+
+    /// With yes and no as 1 and 0 inside a tuple too, as it is compared.
+    pub fn plain(&self) -> Face {
+        match self {
+            Face::Tuple(parts) => Face::Tuple(parts.iter().map(Face::plain).collect()),
+            _ => self.member(),
         }
     }
 
@@ -49,6 +62,7 @@ impl Face {
         match self {
             Face::Number(number) => !number.is_number(),
             Face::Tuple(parts) => parts.iter().any(Face::is_symbolic),
+            Face::List(members) | Face::Table(members) => members.iter().any(Face::is_symbolic),
             _ => false,
         }
     }
@@ -56,6 +70,16 @@ impl Face {
     /// Whether a formula equals another face depends on its symbols.
     pub fn check_comparable(&self) -> Result<()> {
         if self.is_symbolic() { Err(symbol_has_no_size()) } else { Ok(()) }
+    }
+
+    /// As [`Face::plain_number`], without the cost of an error.
+    pub fn as_plain_number(&self) -> Option<Ratio> {
+        matches!(self, Face::Number(_) | Face::Truth(_)).then(|| self.plain_number().ok())?
+    }
+
+    /// Insists that it has a rank among others. Inside a tuple, labels break ties by the alphabet.
+    pub fn check_ordered(&self) -> Result<()> {
+        if matches!(self, Face::Tuple(_)) { self.check_comparable() } else { self.plain_number().map(drop) }
     }
 
     /// A number that can be ordered and rounded, as a formula cannot.
@@ -80,6 +104,15 @@ impl fmt::Display for Face {
             Face::Truth(truth) => truth.fmt(f),
             Face::Label(label) => write!(f, "{label:?}"),
             Face::Tuple(parts) => write!(f, "({})", parts.iter().map(Face::to_string).collect::<Vec<_>>().join(", ")),
+            Face::List(members) | Face::Table(members) => {
+                const MOST_SHOWN: usize = 6;
+                let shown = |member: &Face| match self {
+                    Face::Table(_) => format!("{}: {}", pair(member).0, pair(member).1),
+                    _ => member.to_string(),
+                };
+                let more = (members.len() > MOST_SHOWN).then(|| "...".into());
+                write!(f, "[{}]", Vec::from_iter(members.iter().take(MOST_SHOWN).map(shown).chain(more)).join(", "))
+            }
         }
     }
 }
@@ -98,7 +131,7 @@ pub enum Test {
 
 impl Test {
     pub fn among(faces: impl IntoIterator<Item = Face>) -> Result<Test> {
-        let members = faces.into_iter().map(|face| face.check_comparable().map(|()| face.member()));
+        let members = faces.into_iter().map(|face| face.check_comparable().map(|()| face.plain()));
         let mut members = members.collect::<Result<Vec<Face>>>()?;
         members.sort();
         members.dedup();
@@ -122,7 +155,7 @@ impl Test {
             Test::Beyond(side, bound) => face.plain_number()?.cmp(bound) == *side,
             Test::Among(faces) => {
                 face.check_comparable()?;
-                faces.binary_search(&face.member()).is_ok()
+                faces.binary_search(&face.plain()).is_ok()
             }
             Test::Parity(remainder) => face.plain_number()?.modulo(&Ratio::whole(2)) == Some(Ratio::whole(*remainder)),
             Test::Any(tests) => {

@@ -427,3 +427,32 @@ pub const WALLS: Rules = &[
     ('a', &["m", "m", "1", "2"]),
     ('z', &["n", "n", "n", "n + 1", "2 * n", "9"]),
 ];
+
+/// Shuffles and lists, short enough for every order to be played. `X` is a list of four, and `i` a position in it.
+#[rustfmt::skip]
+pub const ORDERS: Rules = &[
+    ('P', &["let p = $X; $Q", "let p = $X; $Q", "let p = $X; $Q given $B", "let p = $X; let x = $N; $Q[N x]",
+        "let p = $X; let q = $X; let y = q[$i]; let g = q[2..4]; $Q[N y|H g]", "let p = $X; let h = p[$i..4]; $Q[H h]",
+        "def f(h) = max(h) + distinct(h); let p = $X; f(p[1..2]) $c f(p[$i..4]) + $N",
+        "def f(k) = if k <= 0 then 0 else k + f(k - d2); let p = $X; f(p[$i]) + $N",
+        "let p = d3 until size(p) == 4; $Q", "let p = shuffle(1..4); $Q[H cycles(p)|H cycles(p)]",
+        "let p = [1, 2, 3, 4]; $Q[H cycles(shuffle(1..5))]", "let p = [1, 2, 3, 4]; max(shuffle($D)[2..3]) + shuffle($D)[$i] + sort(3d3)[d3]",
+        "let p = [1, 2, 3, 4]; def step(s) = (s + $N[N s]) % 3; after($k, step, $k)",
+        "let p = [[0.5, 0.5, 0], [0, 1/3, 2/3], [1/4, 1/4, 1/2]]; after($k, p, d3) + pick(p[d3])"]),
+    ('X', &["shuffle($D)", "shuffle($D)", "shuffle($D)", "[d3 for i in 1..4]", "[d2, d3, $v, d2 + 1]", "sort(4d3)",
+        "[x + d2 for x in shuffle(1..4)]", "[d(i) for i in 1..5 if i != 3]", "shuffle(pool(2d3, {1, 2}))"]),
+    ('D', &["1..4", "1..4", "{1: 2, 2: 2}", "{1, 2: 2, 4}", "{0: 3, 1}"]),
+    ('i', &["1", "2", "3", "4", "1", "2", "d4"]),
+    ('Q', &["$N", "$B", "mean($N)", "mean($N + $N)", "var($N)", "($N, $B)", "[$N, $N]", "p[$i..4]"]),
+    ('N', &["p[$i]", "p[$i]", "$v", "($N + $N)", "($N - $N)", "($v * $N)", "($N / $s)", "(if $B then $N else $N)",
+        "sum($H)", "max($H)", "min($H)", "count($H, $t)", "distinct($H)", "size($H)", "highest($H, 2)", "d(1 + abs(p[$i]))",
+        "sum(p[i] == i for i in 1..4)", "sum(p[i] != (i + 1) // 2 for i in 1..4)", "sum((let y# = p[i#]; $N[N y#|N i#] + y#) for i# in 1..4)",
+        "sum($N[N x#] for x# in $H)", "sum(p[i] $c p[j] for i in 1..4 for j in i + 1..4)", "[5, 0, 2, 7][1 + floor(p[$i]) % 4]",
+        "p[1 + floor(p[$i]) % 4]", "(if 2 in p then position(p, 2) else 0)", "choose(1 + abs(p[$i]) -> $N, 1 -> $v)",
+        "d{k: k / 2 for k in 1..3}", "[1: 3, 0: 5][odd($N)]", "max(x for x in $H if x $c $v)"]),
+    ('B', &["$N $c $N", "$N $c $v", "($B and $B)", "($B or $B)", "$v in $H", "$N not in $H", "chance(1 / (1 + abs(p[$i])))",
+        "all(p[i] $c p[i + 1] for i in 1..3)", "any(p[i#] $c $N[N i#] for i# in 1..4)", "p[1..2] $c p[3..4]",
+        "(p[1], p[2]) $c (p[3], $v)", "all(x $c $v for x in $H)"]),
+    ('H', &["p[1..2]", "p[2..4]", "p[1..$i]", "p[3..4]", "pool(p)", "keep($H, $t)", "pool($H, $H)", "{x % 2 for x in $H}",
+        "sort($H)", "without($H, $H)"]),
+];

@@ -140,6 +140,7 @@ families! {
     maps, long_maps: [WORDS, POOLS, MAPS], numeric, 60, 78;
     decks, long_decks: [WORDS, DECKS], numeric, 100, 76;
     tuples, long_tuples: [WORDS, TUPLES], numeric, 100, 73;
+    orders, long_orders: [WORDS, ORDERS], numeric, 300, 80;
     circular, long_circular: [WORDS, CIRCULAR, REROLLS], numeric, 60, 80;
     enclosed_exploding, long_enclosed_exploding: [WORDS, EXPLODING], enclosed, 40, 88;
     enclosed_stopping, long_enclosed_stopping: [WORDS, STOPPING], enclosed, 40, 75;

@@ -1,6 +1,6 @@
 //! All that is built in, one row each. The parser, the checker, lowering, help and completion read the functions' rows.
 
-use super::tree::{Function, Numeric, Reading, Statistic};
+use super::tree::{Function, Listing, Numeric, Reading, Statistic};
 
 /// A function, keyword or modifier of the language, as help and completion show it.
 ///
@@ -33,6 +33,9 @@ pub(super) enum Form {
     Choose,
     Coin,
     Match,
+    Position,
+    After,
+    Stationary,
     Short(Shorthand),
     /// Its definition in `prelude.odds`.
     Prelude,
@@ -84,6 +87,8 @@ pub(super) enum Gives {
     Roll,
     /// Any one value.
     Face,
+    Row,
+    Table,
     /// It is an error.
     Nothing,
 }
@@ -175,6 +180,23 @@ const TABLE: &[BuiltIn] = {
             "without(4d6, 3d6)", "The dice of a, after each die of b has cancelled one equal die."),
         row("beats(a, b)", F(Beats), &[&[Handful, Handful]], Number,
             "beats(3d6, 2d6)", "Pairs the dice from the highest down, and counts the pairs where a is higher."),
+        row("shuffle(h)", F(Listing(self::Listing::Shuffle)), &[&[Handful]], Row,
+            "let deck = shuffle({1..13: 4}); max(deck[1..2]) > max(deck[3..4])",
+            "A list of the members in random order. Slices of one shuffle never share a card."),
+        row("sort(h)", F(Listing(self::Listing::Sort)), &[&[Handful]], Row,
+            "sort(4d6)[2]", "A list of the members, the lowest first."),
+        row("position(x, test)", Form::Position, &[&[Anything, Test]], Number,
+            "position(shuffle({1..13: 4}), 1)", "The first position in a list whose member passes a face test."),
+        row("cycles(x)", F(Listing(self::Listing::Cycles)), &[&[Anything]], Dice,
+            "max(cycles(shuffle(1..10)))", "For a list of the numbers 1 to n, a handful of the lengths of its cycles."),
+        row("pick(x)", F(Listing(self::Listing::Pick)), &[&[Anything]], Face,
+            "pick([\"hit\": 0.3, \"miss\": 0.7])", "A key of a table, or a position of a list, with its value as its weight."),
+        row("after(n, step, start)", Form::After, &[&[Total, Anything, Anything]], Face,
+            "after(3, [[0.9, 0.1], [0.5, 0.5]], 1)",
+            "The state of a Markov chain after n steps. The step is the name of a recipe, or a matrix of chances."),
+        row("stationary(step), stationary(step, start)", Form::Stationary, &[&[Anything], &[Anything, Anything]], Face,
+            "stationary([[0.9, 0.1], [0.5, 0.5]])",
+            "A roll whose chances are the shares of time that a Markov chain spends in each state in the long run."),
         row("last(r), last(r, k)", F(Last), &[&[Rolls], &[Rolls, Count]], Roll,
             "let r = d6 until last(r) == 6; size(r)",
             "The latest roll of an `until`, or a handful of the latest k totals."),
@@ -226,6 +248,8 @@ const TABLE: &[BuiltIn] = {
         notation(&["or"], "C or D", "d6 == 6 or d8 == 8", "Whether at least one holds."),
         notation(&["not"], "not C", "not d6 == 6", "Whether C fails."),
         notation(&["in"], "x in h, x not in h", "2d6 in {7, 11}", "Whether some member of the handful equals x."),
+        notation(&["[", "list", "table"], "[a, b, ...], [key: a, ...], x[i], x[a..b]", "[7, 15, 22][d3]",
+            "A list, or a table from keys to values. After a name, a member or a slice, counted from 1."),
         notation(&["true", "false"], "true, false", "if d6 > 4 then true else d6 == 6",
             "Yes and no, which count as 1 and 0 in arithmetic."),
 
@@ -321,13 +345,34 @@ impl Form {
                 return Signature { name: built_in.name(), takes, gives: built_in.gives };
             }
         }
-        // What only dialects, patterns and `match` write has no row.
+        // What only dialects, patterns, brackets and `match` write has no row.
+        if let Form::Function(Function::Listing(listing)) = self {
+            return listing.signature(count);
+        }
         let gives = match self {
             Form::Function(Function::Part { .. }) => Gives::Face,
             Form::Function(Function::NoArm | Function::NoMember) => Gives::Nothing,
             _ => Gives::Number,
         };
         Signature { name: "", takes: vec![Takes::Total; count], gives }
+    }
+}
+
+impl Listing {
+    fn signature(self, count: usize) -> Signature {
+        use Listing::*;
+        let mut takes = vec![Takes::Total; count];
+        if !matches!(self, List | Steps | Starts { .. }) {
+            takes[0] = Takes::Anything;
+        }
+        let gives = match self {
+            List | InOrder | Row { .. } | Slice | Sort | Shuffle => Gives::Row,
+            Table => Gives::Table,
+            Places | Cycles | Hand => Gives::Dice,
+            Position | Steps => Gives::Number,
+            Members(_) | Index | Pick | Weighted | Matrix | Starts { .. } | Stationary | Ranked => Gives::Face,
+        };
+        Signature { name: "", takes, gives }
     }
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod deck_list;
 mod dialect;
 mod effect;
+mod listing;
 mod note;
 mod parse;
 mod reading;

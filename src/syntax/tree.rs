@@ -3,9 +3,11 @@
 //!
 //! Throughout: a handful stands for its total where a number is wanted, a handful of one label or tuple stands for
 //! that member, and any other value stands for a handful of one where a handful is wanted. Yes and no count as 1
-//! and 0, and become those numbers inside a handful. Labels and tuples are equal or unequal, but have no order.
-//! Tuples are added and scaled part by part, and there the number 0 stands for a tuple of zeros.
+//! and 0, and become those numbers as members of a handful. Labels are equal or unequal, but have no order.
+//! Tuples are ordered by their first parts, then their second, and so on. They are added and scaled part by part, and
+//! there the number 0 stands for a tuple of zeros. A list or a table is one value, as a tuple is.
 
+pub use super::listing::{Listing, Standing};
 pub use crate::dice::Reading;
 use std::cmp::Ordering;
 
@@ -311,6 +313,7 @@ pub enum Function {
     /// The first argument may be any number, and the second is whole.
     Binomial,
     Numeric(Numeric),
+    Listing(Listing),
     /// Of a tuple with so many parts, the one at this place from 0. Only patterns write it.
     Part {
         place: usize,
@@ -368,6 +371,7 @@ impl Function {
     pub fn nature(self) -> Nature {
         use Function::*;
         match self {
+            Listing(listing) => listing.nature(),
             Chance | Draw | Deal => Nature::Random,
             Last | Previous | Streak | Ends => Nature::Ordered,
             Min

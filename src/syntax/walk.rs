@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::tree::{
-    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Nature, Query, Sweep, Test,
-    Tree, VariableId,
+    Binding, Comparison, Entry, Expr, ExprKind, Faces, Function, Listing, Modifier, ModifierKind, Nature, Query, Sweep,
+    Test, Tree, VariableId,
 };
 use crate::exact::Fraction;
 use crate::support::error::Span;
@@ -119,6 +119,16 @@ impl Expr {
         Expr::new(ExprKind::Function(function, arguments), span)
     }
 
+    pub fn listed(listing: Listing, arguments: Vec<Expr>, span: Span) -> Expr {
+        Expr::call(Function::Listing(listing), arguments, span)
+    }
+
+    /// As the only argument of a call, which stands at the same place.
+    pub fn inside(self, listing: Listing) -> Expr {
+        let span = self.span;
+        Expr::listed(listing, vec![self], span)
+    }
+
     pub fn compare(left: Expr, comparison: Comparison, right: Expr, span: Span) -> Expr {
         Expr::new(ExprKind::Compare(left.into(), vec![(comparison, right)]), span)
     }
@@ -179,6 +189,10 @@ impl Expr {
         if let ExprKind::Function(function, _) = self.kind { Some(function) } else { None }
     }
 
+    pub fn listing(&self) -> Option<Listing> {
+        if let Some(Function::Listing(listing)) = self.function() { Some(listing) } else { None }
+    }
+
     pub fn variable(&self) -> Option<VariableId> {
         if let ExprKind::Variable(variable) = self.kind { Some(variable) } else { None }
     }
@@ -215,6 +229,17 @@ impl Expr {
     /// Moves the expression out, and leaves a placeholder.
     pub fn take(&mut self) -> Expr {
         std::mem::replace(self, Expr::number(0, self.span))
+    }
+}
+
+impl Test {
+    /// The condition that this value passes.
+    pub fn of(self, value: Expr, span: Span) -> Expr {
+        match self {
+            Test::Compare(comparison, operand) => Expr::compare(value, comparison, operand, span),
+            Test::Odd => Expr::call(Function::Odd, vec![value], span),
+            Test::Even => Expr::call(Function::Even, vec![value], span),
+        }
     }
 }
 

@@ -197,7 +197,7 @@ fn a_text_of_another_kind_is_named() {
         "texts_of_another_kind",
         &[
             &["Deck\n4 Lightning Bolt (M11) 149\n20 Mountain (ZEN) 242\n\nSideboard\n2 Smash to Smithereens"],
-            &["--dialect", "roll20", "count(8d10, >= 7)"],
+            &["--dialect", "anydice", "count(8d10, >= 7)"],
             &["--dialect", "foundry", "!r 2d20kh1 + 5"],
         ],
     );

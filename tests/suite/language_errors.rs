@@ -106,7 +106,6 @@ fn habits_from_other_languages_are_told_what_to_write() {
         "import random",
         "random.randint(1, 6)",
         "d6.mean()",
-        "sum([d6, d8])",
         "1 if d6 > 3 else 0",
         "map(3d6)",
         "count(5d6, lambda x: x > 3)",
@@ -318,7 +317,11 @@ fn near_misses_of_the_checks_pass_without_a_word() {
 
 #[test]
 fn every_built_in_has_an_example_that_runs_and_a_place_in_the_manual() {
-    let manual = concat!(include_str!("../../docs/language.md"), include_str!("../../docs/dialects.md"));
+    let manual = concat!(
+        include_str!("../../docs/language.md"),
+        include_str!("../../docs/dialects.md"),
+        include_str!("../../docs/order.md")
+    );
     let quoted = |name: &str| manual.contains(&format!("`{name}")) || manual.contains(&format!("`E {name} "));
     for built_in in BuiltIn::all() {
         let (name, example) = (built_in.name(), built_in.example());

@@ -23,6 +23,7 @@ mod language_errors;
 mod latex;
 mod misreadings;
 mod network;
+mod order;
 mod output;
 mod plots;
 mod roll;

@@ -84,7 +84,7 @@ test("Enter keeps a name, and Tab completes it", async ({ page }) => {
 });
 
 test("sliders follow the range, and mark the curve", async ({ page }) => {
-  await open(page, "symbol ac in 10..25; d20 + 5 >= ac");
+  await open(page, "symbol ac in 10..25\nd20 + 5 >= ac");
   const slider = page.getByRole("slider");
   await expect(slider).toHaveAttribute("max", "25");
   await expect(page.locator(".mark circle")).toHaveCount(1);

@@ -140,7 +140,7 @@ impl Plan {
             if is_needed(Needs::Order)
                 || self.steps.iter().any(|it| matches!(it, Count::Slice { of, .. } if shows[*of]))
             {
-                column.face.plain_number()?;
+                column.face.check_ordered()?;
             }
             if is_needed(Needs::Equality)
                 || self.steps.iter().any(|it| matches!(it, Count::Without(..) | Count::Among(..)))

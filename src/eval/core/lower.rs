@@ -6,19 +6,21 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accumulators::accumulators;
+use super::hands::SPARE;
 use super::recipes::{CallGraph, mark_tails};
 use super::rewrite::rewrite;
 use super::sink::{bind, bind_all, bind_eagerly};
 use super::spread::spread;
 use super::wants::wants;
-use super::{Core, Gather, Node, Op, Place, Primitive, Recipe};
+use super::{Core, Gather, Node, Op, Place, Primitive, Recipe, Want};
 use crate::dice::Face;
 use crate::exact::Ratio;
 use crate::support::error::Span;
 use crate::support::stack::deep;
 use crate::syntax::built_in::Takes;
 use crate::syntax::tree::{
-    Binding, Comparison, End, Expr, ExprKind, Function, Operator, RecipeId, Statistic, Tree, VariableId, VariableKind,
+    Binding, Comparison, End, Expr, ExprKind, Function, Listing, Operator, RecipeId, Statistic, Tree, VariableId,
+    VariableKind,
 };
 
 /// A recipe of up to so many nodes is inlined.
@@ -38,6 +40,7 @@ pub struct Lowering<'a> {
     bodies: FxHashMap<RecipeId, Node>,
     rewrites: bool,
     has_tuples: bool,
+    has_shuffles: bool,
     named: FxHashMap<Span, VariableId>,
 }
 
@@ -53,6 +56,7 @@ impl<'a> Lowering<'a> {
             bodies: FxHashMap::default(),
             rewrites,
             has_tuples: false,
+            has_shuffles: false,
             named: FxHashMap::default(),
         }
     }
@@ -133,9 +137,13 @@ impl<'a> Lowering<'a> {
         }
         let roots: Vec<&Node> = roots.collect();
         let roots = roots.into_iter().chain(self.statistics.values().map(|body| &**body));
-        let wants = wants(self.names.len(), &recipes, roots);
+        let mut wants = wants(self.names.len(), &recipes, roots);
+        let spare = wants.len()..wants.len() + if self.has_shuffles { SPARE } else { 0 };
+        wants.resize(spare.end, Want::Dice);
+        self.names.resize(spare.end, String::new());
         Core {
             wants,
+            spare,
             recipes,
             names: self.names,
             source: source.into(),
@@ -299,6 +307,12 @@ impl<'a> Lowering<'a> {
                 return total(Node::primitive(Primitive::Function(end), parts, span));
             }
             Sum => return Node::new(Op::Sum, vec![self.number(&arguments[0])], span),
+            Listing(self::Listing::Stationary)
+                if let ExprKind::Each { variable, source, body } = &arguments[0].kind =>
+            {
+                return Node::new(Op::Stationary(*variable), vec![self.value(source), self.number(body)], span);
+            }
+            Listing(self::Listing::Shuffle) => self.has_shuffles = true,
             Stops => return Node::new(Op::Stops, vec![self.value(&arguments[0])], span),
             Repeat => return Node::new(Op::Repeat, arguments.iter().map(|it| self.number(it)).collect(), span),
             _ => {}

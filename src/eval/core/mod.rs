@@ -4,6 +4,7 @@ mod accumulators;
 mod comprehensions;
 mod dice;
 mod faults;
+mod hands;
 mod lower;
 mod recipes;
 mod rewrite;
@@ -12,6 +13,7 @@ mod spread;
 mod wants;
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -26,7 +28,7 @@ use crate::support::error::Span;
 use crate::support::stack::deep;
 use crate::syntax::quote;
 use crate::syntax::tree::{
-    Comparison, End, Explosion, Function, Nature, Operator, RecipeId, Statistic, SymbolRange, VariableId,
+    Comparison, End, Explosion, Function, Listing, Nature, Operator, RecipeId, Statistic, SymbolRange, VariableId,
 };
 
 /// What the queries of a program share.
@@ -39,6 +41,8 @@ pub struct Core {
     pub source: String,
     pub has_tuples: bool,
     pub ranges: Vec<SymbolRange>,
+    /// Variables that the program does not use, for the hands that are dealt from a shuffle.
+    spare: Range<VariableId>,
     /// The `let`s, by the places of their rolls, which may have been moved to where they are used.
     named: FxHashMap<Span, VariableId>,
 }
@@ -93,6 +97,8 @@ pub struct Node {
     pub is_random: bool,
     /// Whether it holds a call that may lead back to the recipe that it is in.
     pub recurs: bool,
+    /// Whether it makes a shuffle or a list of rolls, which is too large to go through.
+    pub has_rows: bool,
 }
 
 #[derive(Clone)]
@@ -122,6 +128,8 @@ pub enum Op {
     Until(VariableId, Arc<Node>),
     /// A handful, and what is evaluated afresh for each of its members.
     Each(VariableId, Gather),
+    /// The list of a chain's first states, and the state that follows the variable: a state by its share in the long run.
+    Stationary(VariableId),
     Call(RecipeId, Place),
     /// A quantile has its level for a part.
     Statistic(Statistic, Arc<Node>),
@@ -153,7 +161,7 @@ pub enum Place {
     Tail,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Primitive {
     /// A handful's total. Any other value stays as it is.
     Total,
@@ -193,14 +201,14 @@ pub enum TestForm {
 }
 
 /// Which operands follow an entry's value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct EntryForm {
     pub range: bool,
     pub weighted: bool,
 }
 
 /// A modifier that acts on each die by itself.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Rework {
     Explode(Explosion, Vec<TestForm>),
     RerollOnce(Vec<TestForm>),
@@ -257,13 +265,14 @@ impl Node {
             Op::Until(_, inner) | Op::Statistic(_, inner) => free.extend(&inner.free),
             _ => {}
         }
-        if let Op::Let(bound) | Op::Until(bound, _) | Op::Each(bound, _) = &op {
+        if let Op::Let(bound) | Op::Until(bound, _) | Op::Each(bound, _) | Op::Stationary(bound) = &op {
             free.retain(|variable| variable != bound);
         }
         free.sort_unstable();
         free.dedup();
         let rolls = match &op {
             Op::Choose | Op::Roll | Op::Repeat | Op::Until(..) | Op::Statistic(..) | Op::Each(..) | Op::Stops => true,
+            Op::Stationary(_) => true,
             Op::Call(_, place) => *place == Place::Apart,
             Op::Primitive(primitive) => primitive.nature() == Nature::Random,
             Op::Constant(_) | Op::Variable(_) | Op::Symbol(_) | Op::Rejected => false,
@@ -272,6 +281,7 @@ impl Node {
         Node {
             is_random: rolls || parts.iter().any(|part| part.is_random),
             recurs: matches!(op, Op::Call(_, Place::Inner)) || parts.iter().any(|part| part.recurs),
+            has_rows: hands::is_row(&op, &parts) || parts.iter().any(|part| part.has_rows),
             id: new_id(),
             op,
             parts,
@@ -335,6 +345,19 @@ impl Node {
         if let Op::Primitive(Primitive::Function(function)) = self.op { Some(function) } else { None }
     }
 
+    pub fn listing(&self) -> Option<Listing> {
+        if let Some(Function::Listing(listing)) = self.function() { Some(listing) } else { None }
+    }
+
+    /// Whether it rolls anything itself, whatever its parts do. A comprehension or a statistic does not.
+    pub fn is_roll(&self) -> bool {
+        match &self.op {
+            Op::Choose | Op::Roll | Op::Repeat | Op::Until(..) | Op::Stops | Op::Stationary(_) => true,
+            Op::Primitive(primitive) => primitive.nature() == Nature::Random,
+            _ => false,
+        }
+    }
+
     /// The comparison that it makes between two totals.
     pub fn ordering(&self) -> Option<Comparison> {
         match self.op {
@@ -372,9 +395,9 @@ impl Node {
     }
 
     /// The parts that are evaluated at most once.
-    pub fn once(&self) -> std::ops::Range<usize> {
+    pub fn once(&self) -> Range<usize> {
         match self.op {
-            Op::Repeat | Op::Each(..) => 0..1,
+            Op::Repeat | Op::Each(..) | Op::Stationary(_) => 0..1,
             Op::DieOf | Op::Until(..) | Op::Stops => 0..0,
             _ => 0..self.parts.len(),
         }
@@ -387,7 +410,7 @@ impl Node {
     }
 
     /// The parts that its value is simply one of.
-    pub fn branches(&self) -> std::ops::Range<usize> {
+    pub fn branches(&self) -> Range<usize> {
         match self.op {
             Op::Let(_) | Op::If => 1..self.parts.len(),
             Op::Choose => self.parts.len() / 2..self.parts.len(),

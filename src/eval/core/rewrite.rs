@@ -2,6 +2,7 @@
 //! are inlined, so it does not matter what has been given a name. Tests run with them on and off.
 
 use super::comprehensions::gathered;
+use super::hands::{drawn, ranked, unbounded};
 use super::lower::{is_total, total};
 use super::{Node, Op, Primitive, Rework, TestForm};
 use crate::dice::Face;
@@ -10,7 +11,8 @@ use crate::support::stack::deep;
 use crate::syntax::tree::{Comparison, End, Explosion, Function, VariableId};
 
 /// Each gives what is to stand for a node, if it applies there.
-const REWRITES: [fn(&Node) -> Option<Node>; 6] = [gathered, score, capped, repeats, previous_total, by_orders];
+const REWRITES: [fn(&Node) -> Option<Node>; 9] =
+    [gathered, score, capped, repeats, previous_total, by_orders, drawn, ranked, unbounded];
 
 /// From the leaves up. Rules and statistics were rewritten when they were made. Returns whether anything has changed.
 pub fn rewrite(node: &mut Node) -> bool {
@@ -79,7 +81,7 @@ fn capped(node: &Node) -> Option<Node> {
         }
         let users = node.parts.iter().filter(|part| part.uses(dice));
         let caps = users.map(|part| deep(|| cap(part, dice))).collect::<Option<Vec<i64>>>()?;
-        caps.into_iter().max().filter(|_| !matches!(node.op, Op::Until(..) | Op::Stops))
+        caps.into_iter().max().filter(|_| !matches!(node.op, Op::Until(..) | Op::Stops | Op::Stationary(_)))
     }
     let (Op::Let(variable), [dice @ Node { op: Op::Roll, .. }, body]) = (&node.op, &node.parts[..]) else {
         return None;

@@ -43,7 +43,9 @@ fn sink(variable: VariableId, roll: Node, mut body: Node, into_branches: bool) -
     let user = match (&body.op, &users[..]) {
         (Op::Variable(own), _) if *own == variable => return roll,
         // These run their parts any number of times.
-        (Op::DieOf | Op::Until(..) | Op::Statistic(..), _) | (Op::Repeat | Op::Each(..), [1]) | (_, []) => None,
+        (Op::DieOf | Op::Until(..) | Op::Statistic(..), _)
+        | (Op::Repeat | Op::Each(..) | Op::Stationary(_), [1])
+        | (_, []) => None,
         (Op::If | Op::Choose, [only]) if !into_branches && body.branches().contains(only) => None,
         (_, &[only]) => Some(body.parts.remove(only)),
         (Op::Sum, _) if users.len() < body.parts.len() => {
@@ -65,5 +67,6 @@ fn sink(variable: VariableId, roll: Node, mut body: Node, into_branches: bool) -
     body.is_random |= roll.is_random;
     body.recurs |= roll.recurs;
     body.parts.insert(users[0], deep(|| sink(variable, roll, user, into_branches)));
+    body.has_rows |= body.parts[users[0]].has_rows || super::hands::is_row(&body.op, &body.parts);
     body
 }

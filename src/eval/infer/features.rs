@@ -113,7 +113,7 @@ impl Inference<'_> {
             RunReading::Previous { dice: true } => {
                 return Ok(Reply::Members(self.members(&world.listed(roll)?.handful(), world)?.into()));
             }
-            RunReading::Latest(None) | RunReading::Previous { .. } => {
+            RunReading::Latest(None) | RunReading::Previous { .. } | RunReading::At(_) => {
                 return Ok(Reply::face(Some(world.face(&world.total(roll)?)?)));
             }
             RunReading::Recent { test, faces, .. } => (test.clone(), *faces),
@@ -126,7 +126,7 @@ impl Inference<'_> {
             (counts, _) => counts.then_some(Face::Truth(true)),
         };
         if let (RunReading::Extreme(..), Some(face)) = (reading, &face) {
-            face.plain_number()?;
+            face.check_ordered()?;
         }
         Ok(Reply::face(face))
     }

@@ -197,6 +197,7 @@ pub fn in_order(mut odds: Odds<Row>) -> Odds<Row> {
             Face::Truth(truth) => Key::Truth(*truth),
             Face::Label(label) => Key::Label(label.to_lowercase(), label.to_string()),
             Face::Tuple(parts) => Key::Tuple(parts.iter().map(key).collect()),
+            Face::List(members) | Face::Table(members) => Key::Tuple(members.iter().map(key).collect()),
         }
     }
     odds.rows.sort_by_cached_key(|row| match &row.0 {

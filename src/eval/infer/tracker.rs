@@ -25,6 +25,9 @@ pub enum Memory {
     Faces(Vec<Option<Face>>),
     /// How much of the pattern the latest rolls spell.
     Matched(usize),
+    /// How many rolls are still to come before the one that is asked about.
+    Awaiting(usize),
+    Found(Reply),
 }
 
 impl Tracker<'_> {
@@ -34,6 +37,7 @@ impl Tracker<'_> {
             Question::RunReading(_, RunReading::Previous { .. }) => Memory::Pair([Reply::Nothing, Reply::Nothing]),
             Question::RunReading(_, RunReading::Recent { .. } | RunReading::Extreme(..)) => Memory::Faces(vec![]),
             Question::RunReading(_, RunReading::Ends(_)) => Memory::Matched(0),
+            Question::RunReading(_, RunReading::At(earlier)) => Memory::Awaiting(*earlier),
             _ => Memory::Nothing,
         }
     }
@@ -67,7 +71,9 @@ impl Tracker<'_> {
                 };
                 *matched = (1..=pattern.len().min(*matched + 1)).rev().find(fits).unwrap_or(0);
             }
-            (Question::RunReading(_, RunReading::Tally(_)), _) => {}
+            (_, Memory::Awaiting(0)) => *memory = Memory::Found(feature.clone()),
+            (_, Memory::Awaiting(earlier)) => *earlier -= 1,
+            (Question::RunReading(_, RunReading::Tally(_)), _) | (_, Memory::Found(_)) => {}
             _ => *memory = Memory::Latest(feature.clone()),
         }
     }
@@ -75,7 +81,8 @@ impl Tracker<'_> {
     /// The reply of any tracker but a tally.
     pub fn reply(&self, memory: &Memory) -> Reply {
         match (self.question, memory) {
-            (_, Memory::Latest(reply) | Memory::Pair([reply, _])) => reply.clone(),
+            (_, Memory::Latest(reply) | Memory::Pair([reply, _]) | Memory::Found(reply)) => reply.clone(),
+            (_, Memory::Awaiting(_)) => Reply::Nothing,
             (Question::Split(_, split), Memory::Total(Class::Exactly(total))) => split.classify(total.clone()).into(),
             (_, Memory::Total(side)) => side.clone().into(),
             (Question::RunReading(_, RunReading::Recent { faces: false, .. }), Memory::Faces(latest)) => {
@@ -133,6 +140,8 @@ impl Tracker<'_> {
                 format!("after {}", faces.collect::<Vec<_>>().join(" "))
             }
             (_, Memory::Matched(matched)) => format!("{matched} matched"),
+            (_, Memory::Awaiting(earlier)) => format!("{} to go", earlier + 1),
+            (_, Memory::Found(roll)) => format!("saw {}", roll.members().first()?.0),
             (question, Memory::Faces(faces)) if !faces.is_empty() => {
                 let name =
                     if matches!(question, Question::RunReading(_, RunReading::Extreme(..))) { "kept" } else { "after" };

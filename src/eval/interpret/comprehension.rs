@@ -1,9 +1,9 @@
 //! Comprehensions, member by member.
 
 use super::Interpreter;
-use crate::dice::{Members, count};
+use crate::dice::{Members, count, gather};
 use crate::eval::core::{Gather, Node};
-use crate::eval::model::{Cases, Flow, Handful, Value, World, add, natural};
+use crate::eval::model::{Case, Cases, Flow, Handful, Value, World, add, natural};
 use crate::exact::Ratio;
 use crate::syntax::tree::{Function, VariableId};
 
@@ -56,16 +56,29 @@ impl Interpreter<'_> {
                 return Ok(cases);
             }
             let mut cases = each.gather.nothing().certain(now);
+            // Dice that are certain join the others all at once, since each joining sorts them.
+            let mut certain = Members::new();
             for member in self.each_member(source, operands, now)? {
                 self.context.check()?;
+                let is_alone = each.gather == Gather::Dice && cases.only().is_some();
                 cases = self.each(cases, |so_far| {
                     let body = || self.with_repeating(true, || self.eval(each.body, &so_far.world));
                     let made = self.with_values(&[each.variable], vec![member.clone()], body)?;
+                    if let (true, Some(Case { value: Value::Handful(dice), world })) = (is_alone, made.only())
+                        && let Some(dice) = dice.as_known()
+                    {
+                        certain.extend_from_slice(dice);
+                        return Ok(so_far.value.certain(world));
+                    }
                     self.infer().read(made, &mut |more, world| each.gather.with(&so_far.value, more, world))
                 })?;
                 cases = self.tidy(cases, now.len())?;
             }
-            Ok(cases)
+            if certain.is_empty() {
+                return Ok(cases);
+            }
+            let certain = Handful::known(gather(certain)).into();
+            self.infer().read(cases, &mut |so_far, world| each.gather.with(so_far, &certain, world))
         })
     }
 

@@ -20,6 +20,7 @@ impl Interpreter<'_> {
         use Function::*;
         let is_random = || node.is_random || node.free.iter().any(|&free| self.core.wants[free] >= Want::Dice);
         match &node.op {
+            _ if node.has_rows => false,
             Op::Let(_) | Op::If | Op::Choose => node.parts[node.branches()].iter().any(|it| deep(|| self.has_law(it))),
             Op::Primitive(Primitive::Total | Primitive::Negate) => deep(|| self.has_law(&node.parts[0])),
             Op::Sum | Op::Primitive(Primitive::Arithmetic(Operator::Multiply | Operator::Divide)) => is_random(),

@@ -8,15 +8,18 @@ mod bounds;
 mod cases;
 mod compiled;
 mod comprehension;
+mod deal;
 mod die;
 mod handful;
 mod laws;
+mod lists;
 mod maps;
 mod numbers;
 mod primitive;
 mod rolls;
 mod scores;
 mod shortcuts;
+mod stationary;
 mod statistic;
 
 use std::cell::{Cell, RefCell};
@@ -223,6 +226,11 @@ impl<'a> Interpreter<'a> {
     }
 
     fn compute(&self, node: &Node, world: &World) -> Flow<Cases> {
+        if world.is_empty()
+            && let Some(cases) = self.dealt(node)?
+        {
+            return Ok(cases);
+        }
         if self.context.takes_shortcuts()
             && let Some(cases) = self.shortcut(node, world)?
         {
@@ -233,6 +241,10 @@ impl<'a> Interpreter<'a> {
         {
             return Ok(cases);
         }
+        self.by_parts(node, world)
+    }
+
+    fn by_parts(&self, node: &Node, world: &World) -> Flow<Cases> {
         let parts = &node.parts[..];
         match &node.op {
             Op::Constant(_) | Op::Variable(_) | Op::Symbol(_) => self.eval(node, world),
@@ -295,6 +307,10 @@ impl<'a> Interpreter<'a> {
                 &parts[0],
                 world,
             ),
+            Op::Stationary(state) => self.with_operands(&parts[..1], world, &mut |starts, world| {
+                let shares = self.stationary(*state, world.face(&starts[0])?.in_order()?, &parts[1], world)?;
+                Ok(shares.relabel(|state| Value::Plain(state).within(world)))
+            }),
             Op::Stops => self.recursion.stops(self, &parts[0], world),
             Op::Call(recipe, place) => {
                 let parameters = &self.core.recipes[*recipe].parameters;

@@ -137,6 +137,32 @@ impl Interpreter<'_> {
         Ok(true)
     }
 
+    /// Of two tuples or two lists, by the first parts that differ.
+    fn compare_in_order(&self, comparison: Comparison, a: &Value, b: &Value, world: &World) -> Flow<bool> {
+        let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let parts = |whole: &Value, other: &Value| match (whole, other, whole.length().or(other.length())) {
+            (Value::Plain(Face::List(own)), Value::Plain(Face::List(_)), _)
+            | (Value::Plain(Face::Table(own)), Value::Plain(Face::Table(_)), _) => {
+                Ok(own.iter().cloned().map(Value::Plain).collect())
+            }
+            (Value::Plain(Face::List(_) | Face::Table(_)), ..)
+            | (_, Value::Plain(Face::List(_) | Face::Table(_)), _)
+            | (.., None) => Err(Error::bad_input(format!("{a} cannot be compared with {b}"))
+                .with_help("a list is compared with a list; `sum(x)` is its total, and `6 in x` looks for a member")),
+            (.., Some(length)) => (0..length).map(|place| whole.part(place, length)).collect::<Result<Vec<Value>>>(),
+        };
+        let (a, b) = (parts(a, b)?, parts(b, a)?);
+        if !is_equality && a.len() != b.len() {
+            return Err(Error::bad_input(format!("{} values cannot be ranked against {}", a.len(), b.len())).into());
+        }
+        for (a, b) in a.iter().zip(&b) {
+            if !self.compare(Comparison::Equal, a, b, world)? {
+                return self.compare(comparison, a, b, world);
+            }
+        }
+        Ok(comparison.holds(a.len().cmp(&b.len())))
+    }
+
     pub(super) fn compare(&self, comparison: Comparison, a: &Value, b: &Value, world: &World) -> Flow<bool> {
         if let (Some(a), Some(b)) = (a.as_number(), b.as_number())
             && a.is_number()
@@ -146,7 +172,12 @@ impl Interpreter<'_> {
         }
         let has_no_size =
             |value: &Value| matches!(value, Value::Plain(Face::Label(_) | Face::Tuple(_)) | Value::Tuple(_));
-        if matches!(comparison, Comparison::Equal | Comparison::NotEqual) && (has_no_size(a) || has_no_size(b)) {
+        let is_list = |value: &Value| matches!(value, Value::Plain(Face::List(_) | Face::Table(_)));
+        let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        if is_list(a) || is_list(b) || !is_equality && a.length().and(b.length()).is_some() {
+            return self.compare_in_order(comparison, a, b, world);
+        }
+        if is_equality && (has_no_size(a) || has_no_size(b)) {
             let equal = match (a, b) {
                 _ if let Some(length) = a.length().or(b.length()) => self.are_equal(a, b, length, world)?,
                 (Value::Plain(a), Value::Plain(b)) => Test::among([b.clone()])?.passes(a)?,

@@ -14,7 +14,7 @@ use crate::eval::model::{
 };
 use crate::exact::Ratio;
 use crate::support::error::{Error, Result};
-use crate::syntax::tree::{Comparison, End, Function, no_member};
+use crate::syntax::tree::{Comparison, End, Function, Listing, Nature, no_member};
 
 /// Tuples inside tuples count too. Recursion could nest them without end.
 const MOST_PARTS: usize = 500;
@@ -35,6 +35,9 @@ impl Interpreter<'_> {
             }
             Primitive::Function(Function::Draw) => self.draw(&operands[0], &operands[1].handful(), world),
             Primitive::Function(Function::Pool) => self.pool(operands, world, base),
+            Primitive::Function(Function::Listing(listing)) if listing.nature() == Nature::Random => {
+                self.random_listing(*listing, operands, world)
+            }
             Primitive::Rework(rework) => self.rework(rework, operands, world),
             _ => Ok(self.apply(primitive, operands, world)?.certain(world)),
         }
@@ -97,7 +100,8 @@ impl Interpreter<'_> {
 
     pub(super) fn extreme(&self, end: End, a: &Value, b: &Value, world: &World) -> Flow<Value> {
         let a_is_higher = self.compare(Comparison::AtLeast, a, b, world)?;
-        Ok(if a_is_higher == (end == End::Highest) { a } else { b }.amount()?.into())
+        let best = if a_is_higher == (end == End::Highest) { a } else { b };
+        Ok(if best.length().is_some() { best.clone() } else { best.amount()?.into() })
     }
 
     #[deny(clippy::wildcard_enum_match_arm)]
@@ -122,6 +126,7 @@ impl Interpreter<'_> {
             Sqrt => square_root(&world.face(&operands[0])?.plain_number()?)?.into(),
             Factorial | Harmonic | Binomial => self.counting(function, operands, world)?.into(),
             Numeric(numeric) => self.numeric(numeric, operands, world)?,
+            Listing(listing) => self.listing(listing, operands, world)?,
             Part { place, parts } => operands[0].part(place, parts)?,
             NoMember => return Err(no_member().into()),
             NoArm => return Err(no_arm(&operands[0]).into()),
@@ -201,6 +206,7 @@ fn listed<'v>(primitive: &Primitive, operands: &'v [Value], world: &World) -> Fl
     Ok(match primitive {
         _ if !operands.iter().any(|operand| matches!(operand, Value::Tuple(_))) => operands.into(),
         Total | Truth | Not | Negate | Arithmetic(_) | Tuple | Function(self::Function::Part { .. }) => operands.into(),
+        Function(self::Function::Listing(Listing::Index | Listing::Members(_))) => operands.into(),
         Compare(comparison) if !comparison.is_membership() => operands.into(),
         _ => operands.iter().map(|operand| world.listed(operand)).collect::<Flow<Vec<Value>>>()?.into(),
     })

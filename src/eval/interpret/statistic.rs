@@ -15,6 +15,9 @@ use crate::syntax::tree::{Statistic, VariableId};
 pub enum Held<T> {
     One(T),
     Handful(Vec<T>),
+    List(Vec<Held<T>>),
+    /// Each key with its value.
+    Table(Vec<[Held<T>; 2]>),
     /// The rolls of an `until`.
     Rolls(Vec<Held<T>>),
 }
@@ -42,7 +45,15 @@ impl Interpreter<'_> {
     }
 
     fn held<T>(&self, held: &Held<T>, face: fn(&T) -> Face) -> Result<Case> {
+        let inner = |held: &Held<T>| World::EMPTY.face(&self.held(held, face)?.value).map_err(Halt::into_error);
         Ok(match held {
+            Held::List(members) => {
+                Value::Plain(Face::list(members.iter().map(inner).collect::<Result<Vec<_>>>()?)?).alone()
+            }
+            Held::Table(pairs) => {
+                let pair = |[key, value]: &[Held<T>; 2]| Ok(Face::Tuple([inner(key)?, inner(value)?].into()));
+                Value::Plain(Face::table(&pairs.iter().map(pair).collect::<Result<Vec<_>>>()?)?).alone()
+            }
             Held::One(only) => Value::Plain(face(only)).alone(),
             Held::Handful(dice) => Value::from(Handful::known(gather(dice.iter().map(|die| (face(die), 1))))).alone(),
             Held::Rolls(rolls) => {
@@ -93,6 +104,9 @@ impl Interpreter<'_> {
 
     fn without_table(&self, statistic: Statistic, body: &Node) -> Flow<Option<Ratio>> {
         let which = usize::from(statistic == Statistic::Variance);
+        if statistic == Statistic::Mean && body.has_rows {
+            return self.dealt_mean(body);
+        }
         // A formula's provisos are those of the table that it comes from.
         if self.has_letters() || !self.has_law(body) {
             return Ok(self.terms(body)?.map(|terms| terms.moments()[which].clone()));

@@ -71,6 +71,8 @@ pub enum RunReading {
     /// So many of the highest or lowest that pass.
     Extreme(End, u64, Test),
     Ends(Arc<[Face]>),
+    /// The total of the roll that so many come before. The reply is `Nothing` if there is none.
+    At(usize),
     Tally(Tally),
 }
 

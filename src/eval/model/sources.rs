@@ -82,7 +82,7 @@ impl Rolls {
     pub fn of(die: &Die) -> Rolls {
         let kind = |case: &Case| match &case.value {
             Value::Plain(face) if face.member() != *face => Rolls::Bare,
-            Value::Plain(Face::Label(_) | Face::Tuple(_)) => Rolls::Labelled,
+            Value::Plain(Face::Label(_) | Face::Tuple(_) | Face::List(_) | Face::Table(_)) => Rolls::Labelled,
             Value::Tuple(_) => Rolls::Bare,
             Value::Handful(handful) => {
                 let has_labels = |view: &View| case.world.rolls(view.source) != Some(Rolls::Numbers);

@@ -8,7 +8,7 @@ use crate::syntax::tree::{End, Expr, ExprKind, Function, Numeric, Operator, Read
 
 impl<'a, L: Randomness<'a>> Table<'a, L> {
     /// A value that is about to be read face by face.
-    fn read(&mut self, expr: &'a Expr) -> Play<Value<'a>> {
+    pub(super) fn read(&mut self, expr: &'a Expr) -> Play<Value<'a>> {
         let value = self.value(expr)?;
         self.spend(value.breadth()).map(|()| value)
     }
@@ -33,12 +33,20 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     #[inline(never)]
     pub(super) fn function(&mut self, call: &'a Expr, function: Function, arguments: &'a [Expr]) -> Play<Value<'a>> {
         use Function::*;
+        if let Listing(listing) = function {
+            return self.listing(listing, arguments);
+        }
         let first = &arguments[0];
         Ok(match (function, &arguments[1..]) {
             (Min | Max, rest @ [_, ..]) => {
-                let better = if function == Min { Number::min } else { Number::max };
-                let first = self.number(first)?;
-                rest.iter().try_fold(first, |best, next| self.number(next).map(|next| better(best, next)))?.into()
+                let mut best = self.total(first)?;
+                for next in rest {
+                    let next = self.total(next)?;
+                    if best.rank(&next)?.is_ge() == (function == Min) {
+                        best = next;
+                    }
+                }
+                Value::One(best.plain())
             }
             (Abs | Floor | Ceil | Round | Truncate | Odd | Even, _) => of_number(function, self.number(first)?),
             (Sqrt | Factorial | Harmonic | Binomial, rest) => {

@@ -5,6 +5,7 @@ pub(crate) mod census;
 mod dice;
 mod expressions;
 mod functions;
+mod lists;
 mod measure;
 mod modifiers;
 mod number;
@@ -20,6 +21,7 @@ mod words;
 pub use roll::{Roll, Throw, Thrown};
 pub use simulation::Simulation;
 
+use self::lists::SETTLING;
 use self::randomness::{ExactStatistics, Random};
 use self::sampler::Sampler;
 use self::table::{Known, PATIENCE, Play, Randomness, Table, TrialEnd};
@@ -30,7 +32,7 @@ use crate::simulate::Trials;
 use crate::solve::solution::Outcome;
 use crate::support::context::Context;
 use crate::support::error::{Error, Result};
-use crate::syntax::tree::{Expr, Function, Query};
+use crate::syntax::tree::{Expr, Function, Listing, Query};
 
 /// A query at one point of its sweep.
 struct Point<'a> {
@@ -82,6 +84,11 @@ impl Program {
             if self.tree.roots().flat_map(Expr::all).any(|expr| expr.function() == Some(Function::Stops)) {
                 notes.push(format!(
                     "`stops` takes what has not ended after {PATIENCE} steps to go on for ever, so it errs low"
+                ));
+            }
+            if self.tree.roots().flat_map(Expr::all).any(|expr| expr.listing() == Some(Listing::Stationary)) {
+                notes.push(format!(
+                    "`stationary` is estimated after {SETTLING} steps or more, which a slow chain may need more than"
                 ));
             }
             if exact.were_used() {

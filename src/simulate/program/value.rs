@@ -1,6 +1,7 @@
 //! What an expression comes to in one trial.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
@@ -19,6 +20,8 @@ pub enum Face<'a> {
     // A thin reference, to keep faces at two words.
     Label(&'a String),
     Tuple(Arc<Vec<Face<'a>>>),
+    List(Arc<Vec<Face<'a>>>),
+    Table(Arc<Vec<[Face<'a>; 2]>>),
 }
 
 impl<'a> Face<'a> {
@@ -29,7 +32,6 @@ impl<'a> Face<'a> {
     pub fn plain(self) -> Face<'a> {
         match self {
             Face::Truth(truth) => Face::Number(Number::Whole(truth.into())),
-            Face::Tuple(parts) => Face::Tuple(Arc::new(parts.iter().cloned().map(Face::plain).collect())),
             face => face,
         }
     }
@@ -82,9 +84,23 @@ impl<'a> Face<'a> {
         }
     }
 
-    /// Both are [plain](Face::plain).
-    fn equals(&self, other: &Face<'a>) -> bool {
-        let Some(length) = self.length().or(other.length()) else { return self == other };
+    /// By the first parts that differ.
+    pub fn rank(&self, other: &Face<'a>) -> Result<Ordering> {
+        match (self, other) {
+            (Face::Tuple(a), Face::Tuple(b)) | (Face::List(a), Face::List(b)) if a.len() == b.len() => {
+                a.iter().zip(b.iter()).find(|(a, b)| !a.equals(b)).map_or(Ok(Ordering::Equal), |(a, b)| a.rank(b))
+            }
+            _ => Ok(self.number()?.cmp(&other.number()?)),
+        }
+    }
+
+    pub fn equals(&self, other: &Face<'a>) -> bool {
+        if let (Face::List(a), Face::List(b)) = (self, other) {
+            return a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.equals(b));
+        }
+        let Some(length) = self.length().or(other.length()) else {
+            return self.clone().plain() == other.clone().plain();
+        };
         (0..length).all(
             |place| matches!((self.part(place, length), other.part(place, length)), (Ok(a), Ok(b)) if a.equals(&b)),
         )
@@ -113,7 +129,18 @@ impl<'a> Face<'a> {
             Face::Number(number) => Outcome::Number(number.fraction()),
             Face::Truth(truth) => Outcome::Truth(*truth),
             Face::Label(label) => Outcome::Label((*label).clone()),
-            Face::Tuple(parts) => Outcome::Tuple(parts.iter().map(Face::outcome).collect()),
+            Face::Tuple(parts) | Face::List(parts) => Outcome::Tuple(parts.iter().map(Face::outcome).collect()),
+            Face::Table(pairs) => Outcome::Tuple(
+                pairs.iter().map(|pair| Outcome::Tuple(pair.iter().map(Face::outcome).collect())).collect(),
+            ),
+        }
+    }
+
+    fn held(&self) -> Held<Outcome> {
+        match self {
+            Face::List(members) => Held::List(members.iter().map(Face::held).collect()),
+            Face::Table(pairs) => Held::Table(pairs.iter().map(|pair| pair.each_ref().map(Face::held)).collect()),
+            _ => Held::One(self.outcome()),
         }
     }
 
@@ -122,11 +149,18 @@ impl<'a> Face<'a> {
     pub fn is(&self, comparison: Comparison, other: &Value<'a>) -> Result<bool> {
         let order = || match (self, other) {
             (Face::Number(left), Value::One(Face::Number(right))) => Ok(left.cmp(right)),
-            _ => Ok::<_, Error>(self.number()?.cmp(&other.total()?.number()?)),
+            _ => self.rank(&other.total()?),
         };
         let equal = || match other {
             Value::One(Face::Number(right)) if let Face::Number(left) = self => Ok(left == right),
-            _ => Ok::<_, Error>(self.equals(&other.total()?.plain())),
+            _ => match (self, other.total()?) {
+                (Face::List(_), other @ Face::List(_)) | (Face::Table(_), other @ Face::Table(_)) => {
+                    Ok(self.equals(&other))
+                }
+                (Face::List(_) | Face::Table(_), other) => Err(other.is_not("a list")),
+                (_, Face::List(_) | Face::Table(_)) => Err(self.is_not("a list")),
+                (_, other) => Ok(self.equals(&other)),
+            },
         };
         Ok(match comparison {
             Comparison::Equal => equal()?,
@@ -135,8 +169,8 @@ impl<'a> Face<'a> {
             Comparison::AtMost => order()?.is_le(),
             Comparison::Greater => order()?.is_gt(),
             Comparison::AtLeast => order()?.is_ge(),
-            Comparison::In => other.handful().copies(self) > 0,
-            Comparison::NotIn => other.handful().copies(self) == 0,
+            Comparison::In => other.handful().holds(self),
+            Comparison::NotIn => !other.handful().holds(self),
         })
     }
 }
@@ -172,6 +206,10 @@ impl<'a> Handful<'a> {
         self.0.binary_search_by(|set| set.0.cmp(face)).map_or(0, |place| self.0[place].1)
     }
 
+    fn holds(&self, face: &Face<'a>) -> bool {
+        if face.length().is_some() { self.0.iter().any(|set| set.0.equals(face)) } else { self.copies(face) > 0 }
+    }
+
     pub fn add(&mut self, face: Face<'a>) {
         match self.0.binary_search_by(|set| set.0.cmp(&face)) {
             Ok(place) => self.0[place].1 += 1,
@@ -193,7 +231,8 @@ impl<'a> Handful<'a> {
 
     /// Fails unless the faces have an order.
     pub fn ranked(&self) -> Result<&Self> {
-        self.0.last().map(|(face, _)| face.number()).transpose().map(|_| self)
+        let last = self.0.iter().rfind(|set| set.0.length().is_none());
+        last.map(|(face, _)| face.number()).transpose().map(|_| self)
     }
 
     /// The `count` dice at one end.
@@ -285,7 +324,7 @@ impl<'a> Value<'a> {
     /// As the exact side takes it.
     pub fn held(&self) -> Held<Outcome> {
         match self {
-            Value::One(face) => Held::One(face.outcome()),
+            Value::One(face) => face.held(),
             Value::Handful(handful) => Held::Handful(handful.dice().map(Face::outcome).collect()),
             Value::Rolls(rolls) => {
                 let earlier = rolls.totals[..rolls.totals.len().saturating_sub(2)].iter();

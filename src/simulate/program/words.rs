@@ -14,6 +14,8 @@ const NUMBER: u64 = 0;
 const TRUTH: u64 = 1;
 const LABEL: u64 = 2;
 const TUPLE: u64 = 3;
+const LIST: u64 = 4;
+const TABLE: u64 = 5;
 
 /// `labels` are all those of the program.
 pub fn encode((hits, cut_off): &Hits, labels: &[&String]) -> Words {
@@ -35,8 +37,12 @@ fn push(face: &Face, labels: &[&String], words: &mut Words) {
             let text = number.fraction().to_string();
             words.extend([NUMBER, text.len() as u64].into_iter().chain(text.bytes().map(u64::from)));
         }
-        Face::Tuple(parts) => {
-            words.extend([TUPLE, parts.len() as u64]);
+        Face::Table(pairs) => {
+            words.extend([TABLE, pairs.len() as u64]);
+            pairs.iter().flatten().for_each(|part| push(part, labels, words));
+        }
+        Face::Tuple(parts) | Face::List(parts) => {
+            words.extend([if matches!(face, Face::List(_)) { LIST } else { TUPLE }, parts.len() as u64]);
             for part in parts.iter() {
                 push(part, labels, words);
             }
@@ -61,6 +67,11 @@ fn face<'a>(words: &mut impl Iterator<Item = u64>, labels: &[&'a String]) -> Opt
             let text: String = words.take(length).map(|byte| char::from(byte as u8)).collect();
             Face::Number(Number::from(&text.parse::<Fraction>().ok()?))
         }
+        (TABLE, length) => {
+            let pair = |_| Some([face(words, labels)?, face(words, labels)?]);
+            Face::Table((0..length).map(pair).collect::<Option<Vec<_>>>()?.into())
+        }
+        (LIST, length) => Face::List((0..length).map(|_| face(words, labels)).collect::<Option<Vec<_>>>()?.into()),
         (_, length) => Face::Tuple((0..length).map(|_| face(words, labels)).collect::<Option<Vec<_>>>()?.into()),
     })
 }

@@ -9,7 +9,7 @@ use crate::eval::core::{EntryForm, Node, Op, Primitive, TestForm};
 use crate::eval::model::refusals::by_zero;
 use crate::eval::model::{Halt, Value, World};
 use crate::exact::Ratio;
-use crate::syntax::tree::{Comparison, End, Function, Operator};
+use crate::syntax::tree::{Comparison, End, Function, Listing, Operator};
 
 /// Division by a symbol may give up to this quotient.
 const MOST_QUOTIENT: i64 = 24;
@@ -49,8 +49,16 @@ impl Path<'_> {
             Primitive::Faces(forms) if let [EntryForm { range: true, weighted: false }] = forms[..] => {
                 self.fair_die(number(0)?, number(1)?)?
             }
+            Primitive::Function(Listing(self::Listing::Pick)) if let Value::Plain(weights) = &operands[0] => {
+                let entries = weights.entries()?;
+                let weights = entries.iter().map(|entry| entry.1.number()).collect::<Result<Vec<_>, _>>()?;
+                Value::Plain(entries[self.pick(&weights)?].0.clone())
+            }
+            Primitive::Function(Listing(_)) if operands.iter().any(|it| matches!(it, Value::StandIn(_))) => {
+                return Err(stuck("a list needs a number where a symbol stands"));
+            }
             Primitive::Function(
-                Sqrt | Factorial | Harmonic | Binomial | Numeric(_) | Part { .. } | NoArm | NoMember,
+                Listing(_) | Sqrt | Factorial | Harmonic | Binomial | Numeric(_) | Part { .. } | NoArm | NoMember,
             ) => self.interpret(primitive, &operands)?,
             Primitive::Function(_)
             | Primitive::Keep(..)

@@ -31,7 +31,7 @@ pub enum Outcome {
     Truth(bool),
     /// A label.
     Label(String),
-    /// Several values together.
+    /// Several values together: a tuple, a list, or a table as its pairs.
     Tuple(Vec<Outcome>),
     /// A number that need not be a fraction.
     Between(Enclosure),
@@ -47,6 +47,7 @@ impl Outcome {
             Face::Truth(truth) => Outcome::Truth(*truth),
             Face::Label(label) => Outcome::Label(label.to_string()),
             Face::Tuple(parts) => Outcome::Tuple(parts.iter().map(|part| Outcome::of(part, alphabet)).collect()),
+            Face::List(members) | Face::Table(members) => Outcome::of(&Face::Tuple(members[..].into()), alphabet),
         }
     }
 

@@ -131,10 +131,7 @@ impl<'a> Checker<'a> {
 
     fn starts_afresh(&self, call: &Expr) -> Note {
         let reading = format!("`{}` may hold the same cards as another draw from that deck", self.quote(call));
-        Note::new(
-            format!("{reading}; to deal on, name the first hand, and draw from `without(deck, first)`"),
-            call.span,
-        )
+        Note::new(format!("{reading}; to deal on, take slices of one `shuffle(deck)`"), call.span)
     }
 
     /// The hands of one recipe's `let`s meet each other and those of the top level, but not those of another recipe.
@@ -177,10 +174,12 @@ impl<'a> Checker<'a> {
         let are_hands =
             left_in.iter().all(|it| std::ptr::eq(it.call, &it.owner.roll) && !name(it.owner.variable).starts_with('('));
         let deal_on = match are_hands {
-            true => format!("to deal on from the same deck, write {rest}"),
-            false => format!(
-                "to deal on, give the first cards a `let` of their own, and draw from `without({deck_name}, first)`"
-            ),
+            true => {
+                format!("to deal on from the same deck, write {rest}, or take slices of one `shuffle({deck_name})`")
+            }
+            false => {
+                format!("to deal on, write `let cards = shuffle({deck_name})`, and take slices such as `cards[1..5]`")
+            }
         };
         let separate = keyword.filter(|_| draw.cards.variable().is_some_and(|it| deck == Deck::Variable(it)));
         let separate = separate.map(|keyword| Replacement::new(keyword, format!("def {deck_name}")));
@@ -233,7 +232,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn draws_for_each(&self, body: &Expr) -> Option<Note> {
-        self.puts_back(body, "to deal several hands, name each, and draw the next from `without(deck, first)`")
+        self.puts_back(body, "to deal several hands, take slices of one `shuffle(deck)`")
     }
 
     /// A draw from a fixed deck in a roll that is made again and again.

@@ -43,7 +43,7 @@ fn is_counted(modifiers: &[Modifier]) -> bool {
 impl<'a> Checker<'a> {
     /// A tuple counts as all of its parts. `None` if the text does not tell.
     pub(super) fn possible(&self, expr: &'a Expr) -> Option<Vec<Face<'a>>> {
-        use Function::*;
+        use {crate::syntax::tree::Listing::*, Function::*};
         let (mut possible, mut seen) = (Vec::new(), FxHashSet::default());
         // Each with the places to take from it as a tuple, the outermost last.
         let mut waiting = vec![(expr, Route::default(), SmallVec::<[usize; DEEPEST_TUPLE]>::new())];
@@ -86,6 +86,14 @@ impl<'a> Checker<'a> {
                     places.push(*place);
                     (vec![&tuple[0]], from)
                 }
+                ExprKind::Function(Listing(listing), arguments) => match listing {
+                    List => (arguments.iter().collect(), Route { is_listed: true, ..onward }),
+                    Members(_) | Row { .. } | Slice | Sort => (vec![&arguments[0]], onward),
+                    Shuffle => (vec![&arguments[0]], rolled),
+                    // The parts of a tuple and the members of a list are found alike, so patterns cannot be followed.
+                    Index if places.is_empty() => (vec![&arguments[0]], rolled),
+                    _ => return None,
+                },
                 ExprKind::Function(NoArm, _) => continue,
                 ExprKind::Function(Pool, handfuls) => (handfuls.iter().collect(), onward),
                 ExprKind::Function(Repeat, arguments) => (vec![&arguments[1]], onward),

@@ -12,7 +12,7 @@ impl<'a> Checker<'a> {
     fn is_list(&self, expr: &'a Expr) -> bool {
         let shape = self.shapes.shape(expr);
         let is_comprehension = matches!(self.resolved(expr).kind, ExprKind::Each { .. });
-        shape.may_be(Shape::LIST) || (shape == Shape::DICE && (is_comprehension || self.is_fixed(expr)))
+        shape.may_be(Shape::LIST | Shape::ROW) || (shape == Shape::DICE && (is_comprehension || self.is_fixed(expr)))
     }
 
     fn first_list(&self, entries: &'a [Entry]) -> Option<&'a Expr> {

@@ -9,6 +9,7 @@ mod lists;
 mod literals;
 mod loops;
 mod notes;
+mod order;
 mod origins;
 mod rewrite;
 mod rolled_once;
@@ -54,6 +55,8 @@ pub fn check(tree: &mut Tree, source: &str, dialect: Dialect) -> Result<Vec<Note
     }
     rewrite::spell_out_patterns(tree);
     rewrite::deal_from_given(tree, source);
+    order::keep_truths(tree);
+    order::take_members(tree);
     let checker = Checker::new(tree, source, dialect);
     let (notes, searches) = (checker.notes()?, checker.searches());
     searches.guard(tree);
@@ -112,6 +115,7 @@ impl<'a> Checker<'a> {
             if !self.dialect.is_chat() || !matches!(expr.kind, ExprKind::Members(..)) {
                 self.lists(expr)?;
             }
+            self.order(expr)?;
             self.parts(expr)?;
             notes.extend(self.statistic(expr)?);
             self.rolled_once(expr)?;

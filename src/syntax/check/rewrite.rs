@@ -6,7 +6,7 @@ use super::origins::Origins;
 use super::shape::{Shape, Shapes};
 use crate::exact::Fraction;
 use crate::syntax::text;
-use crate::syntax::tree::{Expr, ExprKind, Faces, Function, Operator, Statistic, Tree};
+use crate::syntax::tree::{Expr, ExprKind, Faces, Function, Listing, Operator, Statistic, Tree};
 
 /// The label of `ends(r, "HHT")`.
 fn pattern(expr: &Expr) -> Option<&str> {
@@ -45,7 +45,7 @@ pub fn spell_out_patterns(tree: &mut Tree) {
 fn deck_of(expr: &Expr) -> Option<&Expr> {
     match &expr.kind {
         ExprKind::Function(Function::Draw | Function::Deal, arguments) => arguments.last(),
-        ExprKind::Function(Function::Without, arguments) => arguments.first(),
+        ExprKind::Function(Function::Without | Function::Listing(Listing::Shuffle), arguments) => arguments.first(),
         // The size of one die is nobody's question.
         ExprKind::Function(Function::Size, arguments) => {
             arguments.first().filter(|it| matches!(it.kind, ExprKind::Dice { .. }))

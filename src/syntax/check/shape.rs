@@ -26,6 +26,13 @@ impl Shape {
     pub const ROLLS: Shape = Shape(128);
     /// A value that the text says nothing about.
     pub const UNKNOWN: Shape = Shape(256);
+    /// A list in square brackets, or what a function makes like one.
+    pub const ROW: Shape = Shape(512);
+    pub const TABLE: Shape = Shape(1024);
+
+    pub const fn or(self, other: Shape) -> Shape {
+        Shape(self.0 | other.0)
+    }
 
     pub fn may_be(self, other: Shape) -> bool {
         self.0 & other.0 != 0
@@ -40,7 +47,7 @@ impl Shape {
 impl BitOr for Shape {
     type Output = Shape;
     fn bitor(self, other: Shape) -> Shape {
-        Shape(self.0 | other.0)
+        self.or(other)
     }
 }
 
@@ -74,7 +81,8 @@ impl Shapes {
                 Some(_) => {
                     shapes[binding.variable] = Shape::ROLLS;
                     let mut is_named = false;
-                    if sources(&binding.roll, first_recipe, roll, |_| is_named = true).may_be(Shape::TRUTH) || is_named
+                    if sources(&binding.roll, first_recipe, roll, |_| is_named = true).may_be(Shape::TRUTH | Shape::ROW)
+                        || is_named
                     {
                         roll = roll | Shape::UNKNOWN;
                     }
@@ -154,6 +162,8 @@ fn made_by(kind: &ExprKind, roll: Shape) -> Shape {
                 (Gives::Dice | Gives::Roll, Some(place)) => dice(&arguments[place]),
                 (Gives::Dice, None) => Shape::DICE,
                 (Gives::Roll, None) => roll,
+                (Gives::Row, _) => Shape::ROW,
+                (Gives::Table, _) => Shape::TABLE,
                 (Gives::Face, _) => Shape::UNKNOWN,
                 (Gives::Nothing, _) => Shape::default(),
             }

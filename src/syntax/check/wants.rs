@@ -32,6 +32,10 @@ impl<'a> Checker<'a> {
                 let help = "list them, as in `1..8` or `{4, 6, 8}`";
                 if self.uses.is_random(value) {
                     return refuse(value, "the values of a `for` cannot be rolled".into(), help);
+                } else if self.shapes.shape(value).may_be(Shape::ROW | Shape::TABLE) {
+                    let text = self.quote(value);
+                    let help = format!("go through its positions or keys, as in `{text}[i] for i in 1..3`");
+                    return refuse(value, format!("`{text}` would count as one value"), help);
                 } else if self.shapes.shape(value).may_be(Shape::LIST | Shape::DICE) {
                     return refuse(value, format!("`{}` would count as one value, its total", self.quote(value)), help);
                 }

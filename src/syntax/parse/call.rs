@@ -1,10 +1,10 @@
 //! Names in expressions: variables, recipes and the built-in functions.
 
-use super::Parser;
+use super::{Given, Parser};
 use crate::support::error::{Error, Result, Span};
 use crate::syntax::Dialect;
 use crate::syntax::built_in::{BuiltIn, Form, Takes};
-use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Setting, Test};
+use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Listing, Setting, Test};
 
 /// An argument of a function that takes a face test.
 pub enum Argument {
@@ -18,6 +18,7 @@ impl Argument {
             Argument::Test(test) => test,
             Argument::Value(value) => match &value.kind {
                 ExprKind::Members(_, modifiers) if modifiers.is_empty() => Test::Compare(Comparison::In, value),
+                _ if value.listing() == Some(Listing::List) => Test::Compare(Comparison::In, value),
                 _ => Test::Compare(Comparison::Equal, value),
             },
         }
@@ -46,9 +47,14 @@ impl Parser<'_> {
             return Ok(open);
         }
         if !called && let Some(value) = self.cursor.pasted.value(&name) {
+            let is_table = matches!(value, Given::Die(_)) && self.cursor.is_indexed(&name);
             self.tree.settings.push(Setting { name, value: value.shown(), span });
-            // A long value is built only once.
-            return Ok(if self.skimming { Expr::number(0, span) } else { value.expr(span) });
+            return Ok(match is_table {
+                // A long value is built only once.
+                _ if self.skimming => Expr::number(0, span),
+                true => value.table(span),
+                false => value.expr(span),
+            });
         }
         match BuiltIn::function(&name).filter(|_| variable.is_none() || name != "p") {
             Some(built_in) if called => self.call(built_in, start),
@@ -72,6 +78,10 @@ impl Parser<'_> {
 
     fn call(&mut self, built_in: &BuiltIn, start: usize) -> Result<Expr> {
         let kind = match built_in.form {
+            Form::Function(pick @ Function::Listing(Listing::Pick)) if self.cursor.for_ahead().is_none() => {
+                let weights = self.list("(", ")", Parser::value_or_table)?;
+                (weights.len() == 1).then_some(ExprKind::Function(pick, weights))
+            }
             Form::Function(function) => self.arguments(built_in, start)?.map(|mut arguments| {
                 if matches!(function, Function::Highest | Function::Lowest) && arguments.len() == 1 {
                     arguments.push(Expr::number(1, self.cursor.ahead(0)));
@@ -106,6 +116,9 @@ impl Parser<'_> {
                 Some(arguments) => Some(self.by_prelude(built_in, arguments, self.cursor.since(start))?),
                 None => None,
             },
+            Form::Position => self.position(start)?,
+            Form::After => self.after_steps(start)?,
+            Form::Stationary => self.stationary(start)?,
             Form::Match => Some(self.arms(start)?),
             Form::Choose => {
                 let branches = self.list("(", ")", |parser| {
@@ -210,6 +223,7 @@ fn wanted(built_in: &BuiltIn) -> String {
     let arguments = |count: usize| format!("{} argument{}", NUMBERS[count], if count == 1 { "" } else { "s" });
     match built_in.form {
         Form::Choose => "one branch or more".into(),
+        Form::Position => "a list and a face test".into(),
         _ if takes_test(built_in) => "a handful and a face test".into(),
         _ if most == NUMBERS.len() - 1 => format!("{} or more", arguments(fewest)),
         _ if most > fewest => format!("{} or {}", NUMBERS[fewest], arguments(most)),

@@ -1,12 +1,22 @@
 //! Comprehensions. Their names come after their uses, so the clauses are read first.
 
 use super::Parser;
+use super::cursor::LIST;
 use super::dice::starts_dice;
-use crate::support::error::{Error, Result};
-use crate::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, VariableId, VariableKind};
+use super::lists::member;
+use crate::exact::Fraction;
+use crate::support::error::{Error, Result, Span};
+use crate::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, Listing, VariableId, VariableKind};
 
-enum Clause {
+pub enum Clause {
     For(VariableId, Expr),
+    /// As `For`, in order. `place` counts the members.
+    Along {
+        variable: VariableId,
+        place: VariableId,
+        source: Expr,
+        needs_order: bool,
+    },
     If(Expr),
 }
 
@@ -24,11 +34,33 @@ impl Parser<'_> {
     }
 
     pub(super) fn members_for(&mut self) -> Result<Option<Expr>> {
-        let (start, scope) = (self.cursor.at, self.names.scope());
-        let (Some(clauses_at), Some(open @ ('(' | '{'))) = (self.cursor.for_ahead(), self.cursor.peek()) else {
-            return Ok(None);
+        let start = self.cursor.at;
+        Ok(self.entry_and_clauses()?.map(|(entry, clauses)| self.gathered(entry, clauses, self.cursor.since(start))))
+    }
+
+    /// The face that comes up, of a die whose faces are a comprehension.
+    pub(super) fn face_for(&mut self) -> Result<Option<Expr>> {
+        let start = self.cursor.at;
+        let Some((entry, clauses)) = self.entry_and_clauses()? else { return Ok(None) };
+        let span = self.cursor.since(start);
+        let are_copies = |weight: &Expr| weight.literal().is_some_and(Fraction::is_integer);
+        if entry.last.is_some() || entry.weight.as_ref().is_none_or(are_copies) {
+            let cards = self.gathered(entry, clauses, span);
+            return Ok(Some(Expr::call(Function::Draw, vec![Expr::number(1, span), cards], span)));
+        }
+        Ok(Some(
+            self.gathered(Entry::single(member(entry.value, entry.weight)), clauses, span).inside(Listing::Weighted),
+        ))
+    }
+
+    pub(super) fn entry_and_clauses(&mut self) -> Result<Option<(Entry, Vec<Clause>)>> {
+        let (Some(clauses_at), scope) = (self.cursor.for_ahead(), self.names.scope()) else { return Ok(None) };
+        let (open, close) = match self.cursor.peek() {
+            Some('(') => ("(", ")"),
+            Some('{') => ("{", "}"),
+            _ if self.cursor.rest().starts_with(LIST) => ("[", "]"),
+            _ => return Ok(None),
         };
-        let (open, close) = if open == '(' { ("(", ")") } else { ("{", "}") };
         let (entry, clauses) = self.enclosed(open, close, |parser| {
             let entry_at = std::mem::replace(&mut parser.cursor.at, clauses_at);
             let clauses = parser.clauses()?;
@@ -43,7 +75,11 @@ impl Parser<'_> {
             Ok((entry, clauses))
         })?;
         self.names.leave(scope);
-        let span = self.cursor.since(start);
+        Ok(Some((entry, clauses)))
+    }
+
+    /// The handful of what the clauses make of the entry.
+    pub(super) fn gathered(&mut self, entry: Entry, clauses: Vec<Clause>, span: Span) -> Expr {
         let members = |entries| Expr::members(entries, Vec::new(), span);
         let own = Vec::from_iter(clauses.iter().filter_map(Clause::variable));
         let (mut body, mut rolled_first) = (members(vec![entry]), Vec::new());
@@ -51,20 +87,18 @@ impl Parser<'_> {
             let kind = match clause {
                 Clause::If(condition) => ExprKind::If(vec![(condition, body)], members(Vec::new()).into()),
                 Clause::For(variable, mut source) => {
-                    if variable != own[0] {
-                        rolled_first.extend(self.rolled_once(&mut source, &own));
-                    }
+                    rolled_first.extend(self.rolled_once(variable, &mut source, &own));
                     ExprKind::Each { variable, source: source.into(), body: body.into() }
+                }
+                Clause::Along { variable, place, mut source, needs_order } => {
+                    rolled_first.extend(self.rolled_once(variable, &mut source, &own));
+                    self.along([variable, place], source.inside(Listing::Row { needs_order }), body)
                 }
             };
             body = Expr::new(kind, span);
         }
         rolled_first.reverse();
-        Ok(Some(if rolled_first.is_empty() {
-            body
-        } else {
-            Expr::new(ExprKind::Block(rolled_first, body.into()), span)
-        }))
+        if rolled_first.is_empty() { body } else { Expr::new(ExprKind::Block(rolled_first, body.into()), span) }
     }
 
     fn clauses(&mut self) -> Result<Vec<Clause>> {
@@ -105,10 +139,10 @@ impl Parser<'_> {
     }
 
     /// A later source is rolled once for all the earlier members, unless it depends on them.
-    fn rolled_once(&mut self, source: &mut Expr, own: &[VariableId]) -> Option<Binding> {
+    fn rolled_once(&mut self, variable: VariableId, source: &mut Expr, own: &[VariableId]) -> Option<Binding> {
         let is_own = |part: &Expr| part.variable().is_some_and(|variable| own.contains(&variable));
         let may_roll = |part: &Expr| part.is_roll() || matches!(part.kind, ExprKind::Call(..));
-        if source.all().any(is_own) || !source.all().any(may_roll) {
+        if variable == own[0] || source.all().any(is_own) || !source.all().any(may_roll) {
             return None;
         }
         Some(match &mut source.kind {
@@ -129,6 +163,6 @@ const APART: &str = "a comprehension has brackets to itself, as in `highest({x +
 
 impl Clause {
     fn variable(&self) -> Option<VariableId> {
-        if let Clause::For(variable, _) = self { Some(*variable) } else { None }
+        if let Clause::For(variable, _) | Clause::Along { variable, .. } = self { Some(*variable) } else { None }
     }
 }

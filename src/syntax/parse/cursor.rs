@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::blank::Blank;
+use super::brackets::{Brackets, Square};
 use super::given::{Given, Values};
 use crate::support::error::{Error, Result, Span};
 use crate::syntax::Dialect;
@@ -12,6 +13,9 @@ use crate::syntax::Dialect;
 pub const LONGEST_SOURCE: usize = 16 << 20;
 /// How far blanks are filled in with other blanks.
 pub const DEEPEST_BLANK: usize = 10;
+
+/// The space tells it from a tag, `[]`, and from an inline roll, `[[`.
+pub const LIST: &str = "[ ";
 
 /// Where a text came from, which decides what in it is not meant as written.
 #[derive(Clone, Copy)]
@@ -47,8 +51,10 @@ pub struct Cursor<'a> {
     pub blanks: Vec<(usize, Blank)>,
     /// Comments that would call a macro in Roll20.
     pub macros: Vec<Span>,
-    /// The source in plain characters, without comments and without the insides of labels and tags.
+    /// The source in plain characters, without comments and without the insides of labels and tags. A list or an
+    /// index opens with [`LIST`].
     text: String,
+    brackets: Brackets,
     /// Where each byte of `text`, and its end, came from.
     origins: Vec<u32>,
     /// For each opening bracket with a `for` directly inside, where the first one is.
@@ -99,6 +105,7 @@ impl<'a> Cursor<'a> {
             blanks: Vec::new(),
             macros: Vec::new(),
             text: String::new(),
+            brackets: Brackets::default(),
             origins: Vec::new(),
             fors: FxHashMap::default(),
             at: 0,
@@ -122,6 +129,12 @@ impl<'a> Cursor<'a> {
         let is_prose = is_prose || !filling.is_empty();
         while let Some(character) = source[at..].chars().next() {
             let (mut next, origin) = (at + character.len_utf8(), place(at, at).start);
+            let square = (character == '[').then(|| match dialect {
+                Dialect::Default if !is_prose => self.brackets.square(&self.text, &source[at..]),
+                _ if source[at..].starts_with("[[") => Square::Inline,
+                _ => Square::Tag,
+            });
+            self.brackets.pass(&self.text, character, square);
             let first_of = |wanted: &[char]| {
                 let found = source[next..].find(|c| c == '\n' || c == '\r' || wanted.contains(&c));
                 found.map_or(source.len(), |offset| next + offset)
@@ -143,7 +156,9 @@ impl<'a> Cursor<'a> {
                 } else {
                     next = enclose(["\"", "\""], closers, "label")?;
                 }
-            } else if source[at..].starts_with("[[") {
+            } else if square == Some(Square::List) {
+                self.push(LIST, origin);
+            } else if square == Some(Square::Inline) {
                 self.push("[", origin);
                 self.push("[", place(next, next).start);
                 next += 1;
@@ -209,6 +224,13 @@ impl<'a> Cursor<'a> {
     fn push(&mut self, text: &str, origin: usize) {
         self.text.push_str(text);
         self.origins.resize(self.text.len(), origin as u32);
+    }
+
+    /// Whether an index follows this name anywhere.
+    pub fn is_indexed(&self, name: &str) -> bool {
+        self.text.match_indices(name).any(|(place, _)| {
+            !self.text[..place].ends_with(is_word) && self.text[place + name.len()..].starts_with(LIST)
+        })
     }
 
     pub fn rest(&self) -> &str {

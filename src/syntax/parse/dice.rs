@@ -9,7 +9,7 @@ use crate::support::error::{Error, Result, Span};
 use crate::support::hint::{Advice, Remedy, Replacement};
 use crate::syntax::dialect::Meaning;
 use crate::syntax::effect::Leaves;
-use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Modifier, ModifierKind};
+use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Modifier, ModifierKind};
 use crate::syntax::{Dialect, text};
 
 /// Whether `text` starts with a `d` that means dice. It is the same in every dialect, so that names are too.
@@ -107,14 +107,7 @@ impl Parser<'_> {
                 self.cursor.at += 1;
                 listed(&mut (-1..=1))
             }
-            Some('{') if let Some(members) = self.members_for()? => {
-                let span = members.span;
-                Faces::Listed(vec![Entry::single(Expr::call(
-                    Function::Draw,
-                    vec![Expr::number(1, span), members],
-                    span,
-                ))])
-            }
+            Some('{') if let Some(face) = self.face_for()? => Faces::Listed(vec![Entry::single(face)]),
             Some('{') => match self.entries()? {
                 faces if faces.is_empty() => {
                     return Err(Error::bad_input("a die needs at least one side").at(self.cursor.since(start)));

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 
+use super::lists::member;
 use crate::exact::Fraction;
 use crate::support::error::{Error, Result, Span};
 use crate::support::stack::deep;
-use crate::syntax::tree::{Entry, Expr, ExprKind, Faces};
+use crate::syntax::tree::{Entry, Expr, ExprKind, Faces, Listing};
 
 /// A value for a name that a program uses and does not define, for a symbol, or for a macro's [`Blank`](super::Blank).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,8 +27,10 @@ pub enum Given {
     /// A handful of the whole numbers from the first to the second.
     Range(i64, i64),
     /// Faces with their weights. Like a recipe, it is rolled afresh at each mention. Where a program draws from it, it
-    /// is a deck, and the weights are numbers of copies.
+    /// is a deck, and the weights are numbers of copies. Where a program indexes it, it is a table.
     Die(Vec<(Given, Fraction)>),
+    /// Keys with their values. A die among the values is a table too, so that this can be a matrix.
+    Table(Vec<(Given, Given)>),
 }
 
 /// By name. Of two with one name, the last counts.
@@ -66,6 +69,12 @@ impl Given {
             Given::Tuple(parts) => format!("({})", listed(parts.len(), &|place| parts[place].shown())),
             Given::Handful(dice) => format!("{{{}}}", listed(dice.len(), &|place| dice[place].shown())),
             Given::Range(first, last) => format!("{{{first}..{last}}}"),
+            Given::Table(rows) => {
+                format!(
+                    "[{}]",
+                    listed(rows.len(), &|place| format!("{}: {}", rows[place].0.shown(), rows[place].1.shown()))
+                )
+            }
             Given::Die(faces) => {
                 format!(
                     "{{{}}}",
@@ -75,10 +84,24 @@ impl Given {
         }
     }
 
+    /// As [`Given::expr`], but a die is the table of its weights.
+    pub(super) fn table(&self, span: Span) -> Expr {
+        let pair = |key: &Given, value: Expr| member(key.expr(span), Some(value));
+        let pairs = match self {
+            Given::Die(faces) => {
+                faces.iter().map(|(face, weight)| pair(face, Expr::number(weight.clone(), span))).collect()
+            }
+            Given::Table(rows) => rows.iter().map(|(key, value)| pair(key, deep(|| value.table(span)))).collect(),
+            _ => return self.expr(span),
+        };
+        Expr::listed(Listing::List, pairs, span).inside(Listing::Table)
+    }
+
     /// For the name at `span`.
     pub(super) fn expr(&self, span: Span) -> Expr {
         let part = |part: &Given| deep(|| part.expr(span));
         let kind = match self {
+            Given::Table(_) => return self.table(span),
             Given::Number(number) => ExprKind::Number(number.clone()),
             Given::Truth(truth) => ExprKind::Truth(*truth),
             Given::Text(label) | Given::Label(label) => ExprKind::Label(label.clone()),

@@ -79,7 +79,7 @@ pub const CALLS: Habits = Habits(&[
     ("large small sort sorted middle", "`nth(4d6, 2)` is the second highest die; see also `highest` and `lowest`"),
     ("best worst top bottom drop", KEEP),
     ("set unique", "`distinct` counts the different faces"),
-    ("list", "a handful is written `{1, 2, 3}`"),
+    ("list", "a list is written `[1, 2, 3]`, and a handful `{1, 2, 3}`"),
     ("range", "a range is written `{1..6}`, with both ends in it"),
     ("roll die dice rand random randint randrange randbetween uniform", DICE),
     ("choice choices", "`d{1, 2, 5}` picks one of its faces"),

@@ -20,17 +20,24 @@ fn in_brackets(function: &BuiltIn) -> String {
     format!("arguments go in round brackets, as in `{}`", function.example())
 }
 
-/// For a list in square brackets, or one of AnyDice's calls.
-fn square_brackets(text: &str) -> String {
-    let word = text.split(|c| !is_word(c)).find(|word| !word.is_empty()).unwrap_or("");
-    match (BuiltIn::function(FUNCTIONS.help(word).unwrap_or(word)), CALLS.help(word)) {
-        (Some(function), _) if word != "coin" => in_brackets(function),
-        (_, Some(help)) => help.into(),
-        _ => "a handful is written `{1, 2, 3}`, and a call `f(x)`".into(),
+/// For the first word in square brackets, which in AnyDice names a function.
+fn call_in_brackets(word: &str) -> Option<String> {
+    match BuiltIn::function(FUNCTIONS.help(word).unwrap_or(word)) {
+        Some(function) if word != "coin" => Some(in_brackets(function)),
+        _ => CALLS.help(word).map(String::from),
     }
 }
 
 impl Parser<'_> {
+    /// For the square bracket at `start`, if it looks like one of AnyDice's calls.
+    pub(super) fn help_for_call(&mut self, start: usize) -> Option<String> {
+        self.cursor.at = start + 1;
+        self.cursor.skip_spaces();
+        let word = self.cursor.word();
+        let is_call = self.cursor.rest()[word.len()..].starts_with(' ') && !self.names.knows(word);
+        (is_call && word.starts_with(char::is_alphabetic)).then(|| call_in_brackets(word))?
+    }
+
     /// The error for finding something else than `what` next.
     pub(super) fn expected(&mut self, what: &str) -> Error {
         let end = self.cursor.ahead(0);
@@ -63,7 +70,10 @@ impl Parser<'_> {
             (Some('+' | '-' | '*' | '/'), "=") => "a name keeps its value: write a new `let`, as in `let x = x + 1`",
             (Some(','), "=") => "`==` compares",
             (None | Some(';'), "/") | (Some('/'), "*") => "a comment starts with `#`",
-            _ if found.starts_with('[') => return Some(square_brackets(found).into()),
+            _ if found.starts_with('[') => {
+                let word = found.split(|c| !is_word(c)).find(|word| !word.is_empty()).unwrap_or("");
+                return Some(call_in_brackets(word).unwrap_or(LISTS.into()).into());
+            }
             _ if self.cursor.rest()[self.cursor.word().len()..].starts_with('(') => CALLS.help(found)?,
             _ => VALUES.help(found)?,
         };
@@ -112,7 +122,7 @@ impl Parser<'_> {
                 "a modifier touches its dice or braces, as in `4d6kh3`; a name is read with `highest(p, 3)` and the like"
             }
             _ if found.starts_with('[') => {
-                "a handful has no order to index: `nth(p, 2)` is the second highest of p, and `match(k, 1 -> 7, 2 -> 15)` looks up a value"
+                "only a name or a list takes an index, as in `[7, 15, 22][2]`; `nth(h, 2)` is the second highest of a handful"
             }
             "." if after_sign.starts_with(char::is_alphabetic) => "there are no methods: write `mean(d6)` or `sum(p)`",
             "to" if rest[2..].trim_start().starts_with(|c: char| c.is_ascii_digit()) => {
@@ -334,3 +344,5 @@ impl Parser<'_> {
         })
     }
 }
+
+const LISTS: &str = "lists belong to oddsmith's own dialect; here a handful is written `{1, 2, 3}`";

@@ -12,6 +12,7 @@
 //! operand    = "if" expression "then" expression "else" expression
 //!            | [number | brackets | call] "d" faces {modifier}  |  "{" entries "}" {modifier}
 //!            | number | label | name | call | brackets | "{" members "}" | "(" members ")" | name "(" members ")"
+//!            | "[" entries "]" | "[" members "]" | (name | call | tuple | list) {"[" expression [".." expression] "]"}
 //! members    = entry "for" pattern "in" values {("," | "for") pattern "in" values | "if" expression}
 //! brackets   = "(" {binding ";"} expression ")"  |  "(" expression "," expressions ")"  |  "[[" expression "]]"
 //! faces      = digits | "%" | "F" | brackets | "{" entries "}"
@@ -19,7 +20,9 @@
 //! ```
 
 mod blank;
+mod brackets;
 mod call;
+mod chains;
 mod comprehension;
 mod cursor;
 mod dice;
@@ -29,6 +32,7 @@ mod given;
 mod habits;
 mod hints;
 mod home;
+mod lists;
 mod message;
 mod modifier;
 mod names;
@@ -321,6 +325,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`in`"));
         }
         let mut values = self.sum_or_range()?;
+        values = self.written_list(&values).unwrap_or(values);
         let values = match &mut values.kind {
             ExprKind::Members(entries, modifiers) if modifiers.is_empty() => std::mem::take(entries),
             _ => vec![Entry::single(values)],

@@ -1,7 +1,7 @@
 //! What operators join: numbers, labels, brackets, braces and `if`.
 
 use super::Parser;
-use super::cursor::is_word;
+use super::cursor::{LIST, is_word};
 use super::dice::starts_dice;
 use super::habits::IF;
 use super::names::RESERVED;
@@ -52,6 +52,8 @@ impl Parser<'_> {
             Expr::number(1, self.cursor.ahead(0))
         } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
             self.number()?
+        } else if rest.starts_with(LIST) {
+            self.list_or_table()?
         } else if let Some(members) = self.comprehension()? {
             members
         } else if self.cursor.rest().starts_with('(') || self.cursor.rest().starts_with("[[") {
@@ -71,13 +73,17 @@ impl Parser<'_> {
             self.cursor.at = before;
             return Err(self.expected("a value"));
         };
+        while self.cursor.rest().trim_start_matches(' ').starts_with(LIST) {
+            operand = self.indexed(operand, start)?;
+        }
         if starts_dice(self.cursor.rest()) {
             operand = self.dice(operand, start)?;
         }
         // Only dice, numbers and what holds them take tags: `h[1]` would look like indexing.
         let is_given = self.cursor.pasted.value(text(self.cursor.source, operand.span)).is_some();
         let is_name = matches!(operand.kind, ExprKind::Variable(_) | ExprKind::Call(..) | ExprKind::Function(..));
-        let is_index = matches!(operand.kind, ExprKind::Members(..) | ExprKind::Tuple(_)) && self.is_index_here();
+        let is_index = !matches!(operand.kind, ExprKind::Dice { .. } | ExprKind::Number(_) | ExprKind::Arithmetic(..))
+            && self.is_index_here();
         if !is_given && (self.dialect.is_chat() || !(is_name || is_index)) {
             self.skip_tags();
         }

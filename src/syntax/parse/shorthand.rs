@@ -98,16 +98,13 @@ impl Parser<'_> {
         if self.keyword("else") || self.keyword("_") {
             return Ok(None);
         }
-        let kind = match self.argument()?.into_test() {
+        match self.argument()?.into_test() {
             Test::Compare(Comparison::Equal, value) if matches!(value.kind, ExprKind::Compare(..)) => {
                 let message = format!("`{}` is one yes or no, not a test of the value", self.quote(value.span));
-                return Err(Error::bad_input(message).with_help(EXAMPLE).at(value.span));
+                Err(Error::bad_input(message).with_help(EXAMPLE).at(value.span))
             }
-            Test::Compare(comparison, value) => ExprKind::Compare(subject.clone().into(), vec![(comparison, value)]),
-            Test::Odd => ExprKind::Function(Function::Odd, vec![subject.clone()]),
-            Test::Even => ExprKind::Function(Function::Even, vec![subject.clone()]),
-        };
-        Ok(Some(Expr::new(kind, self.cursor.since(start))))
+            test => Ok(Some(test.of(subject.clone(), self.cursor.since(start)))),
+        }
     }
 
     fn comes_next(&mut self, sign: &str) -> bool {

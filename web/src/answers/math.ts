@@ -9,11 +9,9 @@ const LONGEST = 6000;
 export function math(latex: string, plain = latex): HTMLElement {
   const element = h("span", { class: "math" }, plain);
   if (latex.length > LONGEST) return element;
-  void import("./katex.ts").then(({ render }) => {
+  void import("./katex.ts").then(({ typeset }) => {
     try {
-      const typeset = h("span");
-      render(`\\displaystyle ${latex}`, typeset, { strict: false, trust: false });
-      element.replaceChildren(typeset);
+      element.replaceChildren(typeset(`\\displaystyle ${latex}`));
     } catch {
       // The plain text stays.
     }
