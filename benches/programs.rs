@@ -44,6 +44,13 @@ const ORDERS: &[(&str, &str)] = &[
     ("a thousand states", "def step(s) = (s * d2 + d6) % 1000; stationary(step, 0) == 1"),
 ];
 
+const LAWS: &[(&str, &str)] = &[
+    ("rare events", "Binomial(100000, 3/100000) <= 2"),
+    ("five uniforms", "mean(nth(repeat(5, Uniform(0, 1)), 3))"),
+    ("poisson match", "Poisson(1.4) > Poisson(1.1)"),
+    ("solve", "solve(P(Binomial(100, p) >= 60) == 0.025 for p between 0 and 1)"),
+];
+
 const STRUCTURES: &[(&str, &str)] = &[
     ("map", "highest({x // 2 for x in 100d10}, 50) >= 200"),
     (
@@ -74,9 +81,14 @@ const FORMULAS: &[(&str, &str)] = &[
 ];
 
 fn programs(criterion: &mut Criterion) {
-    for (name, programs) in
-        [("dice", DICE), ("chains", CHAINS), ("structures", STRUCTURES), ("orders", ORDERS), ("formulas", FORMULAS)]
-    {
+    for (name, programs) in [
+        ("dice", DICE),
+        ("chains", CHAINS),
+        ("structures", STRUCTURES),
+        ("orders", ORDERS),
+        ("laws", LAWS),
+        ("formulas", FORMULAS),
+    ] {
         let mut group = criterion.benchmark_group(name);
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
         for (name, source) in programs {

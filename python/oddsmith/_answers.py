@@ -13,6 +13,7 @@ from itertools import accumulate, islice
 from types import MappingProxyType
 
 from ._errors import BadInput, NoAnswer, NotExact
+from ._job import Job
 from ._shown import Charted, Shown
 from ._values import Number, number
 
@@ -93,6 +94,28 @@ class Enclosure(_Record):
         return f"<Enclosure from about {float(self.low)!r} to {float(self.high)!r}>"
 
 
+class ExplainedFraction(Fraction, Shown):
+    """A `Fraction` that has its `steps` and its `table()`."""
+
+
+class ExplainedEnclosure(Enclosure, Shown):
+    """An `Enclosure` that has its `steps` and its `table()`."""
+
+    __setattr__ = object.__setattr__
+
+
+def explained(answer: Any) -> Any:
+    if isinstance(answer, Enclosure):
+        return ExplainedEnclosure(answer.low, answer.high)
+    return ExplainedFraction(answer) if isinstance(answer, Fraction) else answer
+
+
+def _ask(text: str, **values: object) -> Any:
+    from ._programs import ask
+
+    return ask(text, **values)
+
+
 def _rounded(decimal: str) -> Enclosure:
     """The chances that round to this."""
     half = Fraction(1, 2 * 10 ** len(decimal.partition(".")[2]))
@@ -117,6 +140,24 @@ class Formula(Shown):
     ) -> None:
         self.text, self.latex, self.caveat = text, latex, caveat
         self.symbols, self.holds_for = tuple(symbols), tuple(holds_for)
+
+    def __call__(self, *in_order: Number, **by_name: Number) -> Any:
+        """Its exact value where its symbols have these values. Any that are left out stay letters."""
+        if len(in_order) > len(self.symbols) or not by_name.keys() <= set(self.symbols[len(in_order) :]):
+            raise TypeError(f"this formula takes a value for each of: {', '.join(self.symbols)}")
+        values = {name: number(value) for name, value in (dict(zip(self.symbols, in_order, strict=False)) | by_name).items()}
+        job = self._origin.job if self._origin else None
+        if job is None or job.maker != "program" or self._place is None:
+            return _ask(f"symbol {', '.join(self.symbols)}; {self.text}", values=values)
+        # The question itself knows where the formula holds.
+        from ._reports import answers
+
+        arguments: Any = job.arguments
+        text, dialect, given, rolls = arguments
+        job = Job("program", (text, dialect, given | values, rolls), job.wishes)
+        from_last, cell = self._place
+        found = answers(job, job.run({}))[-1 - from_last]
+        return found if cell is None else list(found.values())[cell]
 
     def to_sympy(self) -> Any:
         """As a SymPy expression in plain `Symbol`s."""
@@ -154,7 +195,11 @@ class Polynomial(Formula):
         super().__init__(text, latex, [letter])
         self.coefficients = dict(terms)
 
-    def __call__(self, value: Number) -> Fraction:
+    def __call__(self, *in_order: Number, **by_name: Number) -> Fraction:
+        values = [*in_order, *by_name.values()]
+        if len(values) != 1 or not by_name.keys() <= {"value", *self.symbols}:
+            raise TypeError(f"this polynomial takes a value for {self.symbols[0]}")
+        (value,) = values
         return sum((times * number(value) ** power for power, times in self.coefficients.items()), Fraction(0))
 
     def to_sympy(self) -> Any:
@@ -221,6 +266,50 @@ class Distribution(Charted, Mapping[Any, Any]):
     def __repr__(self) -> str:
         tails = [f", {tail.start} or {side}" for tail, side in [(self.lower_tail, "less"), (self.tail, "more")] if tail]
         return _brief("Distribution", self, "".join(tails))
+
+    def __add__(self, other: Distribution | Number) -> Any:
+        """Each side is a separate roll, even of the same distribution. So it is for `-` and `*`."""
+        return _ask("a + b", a=self, b=other)
+
+    def __sub__(self, other: Distribution | Number) -> Any:
+        return _ask("a - b", a=self, b=other)
+
+    def __rsub__(self, other: Number) -> Any:
+        return _ask("b - a", a=self, b=other)
+
+    def __mul__(self, other: Distribution | Number) -> Any:
+        return _ask("a * b", a=self, b=other)
+
+    def __neg__(self) -> Any:
+        return _ask("0 - a", a=self)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def map(self, change: Callable[[Any], Any]) -> Any:
+        """The distribution of what `change` makes of each outcome; or the chance of yes, if that is a bool."""
+        if self.tail or self.lower_tail:
+            raise BadInput("a distribution with a tail cannot be mapped", "write its dice into the program")
+        weights: dict[object, Fraction] = {}
+        for outcome, chance in self.items():
+            made = change(outcome)
+            weights[made] = weights.get(made, 0) + chance
+        return _ask("a", a=weights)
+
+    def to_pandas(self) -> Any:
+        """A frame with a row for each outcome. Where those are tuples, its index has a level for each part."""
+        import pandas
+
+        frame = super().to_pandas()
+        if len({len(outcome) if isinstance(outcome, tuple) else None for outcome in self}) == 1 and isinstance(
+            self._outcomes[0], tuple
+        ):
+            frame.index = pandas.MultiIndex.from_tuples(self._outcomes)
+        return frame
+
+    def _draw(self, ax: Any) -> None:
+        places = [float(outcome) if isinstance(outcome, int | Fraction) else str(outcome) for outcome in self._outcomes]
+        ax.bar(places if len(set(map(type, places))) == 1 else list(map(str, self._outcomes)), list(map(_as_float, self._chances)))
+        ax.set(xlabel="outcome", ylabel="chance")
 
     @cached_property
     def _running(self) -> tuple[list[Any], list[Any]]:
@@ -302,6 +391,21 @@ class Sweep(Charted, Mapping[Any, Any]):
 
     def __repr__(self) -> str:
         return _brief(f"Sweep over {', '.join(self.axes)}", self)
+
+    def _draw(self, ax: Any) -> None:
+        """A line along the last axis, for each value of the others."""
+        if not all(hasattr(answer, "__float__") for answer in self.values()):
+            super()._draw(ax)
+        lines: dict[str, list[tuple[Any, float]]] = {}
+        for key, answer in self.items():
+            *others, last = key if len(self.axes) > 1 else [key]
+            name = ", ".join(f"{axis} = {value}" for axis, value in zip(self.axes, others, strict=False))
+            lines.setdefault(name, []).append((float(last) if isinstance(last, Fraction) else last, float(answer)))
+        for name, points in lines.items():
+            ax.plot(*zip(*points, strict=True), marker=".", label=name or None)
+        ax.set(xlabel=self.axes[-1])
+        if len(lines) > 1:
+            ax.legend()
 
     def _records(self) -> list[dict[str, object]]:
         rows = []

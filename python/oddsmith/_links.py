@@ -19,15 +19,16 @@ if TYPE_CHECKING:
     Listed = tuple[list[tuple[str, Attributes]], list[tuple[str, str, object]]]
 
 
+def is_directed(links: Any) -> bool:
+    """Whether it is a directed graph, or a view of the edges of one."""
+    if hasattr(links, "is_directed") and not is_frame(links):
+        return bool(links.is_directed())
+    return type(links).__module__.startswith("networkx") and type(links).__name__.startswith(("Out", "In"))
+
+
 def read(links: Any) -> str | Listed:
     if isinstance(links, str | os.PathLike):
         return text_of(links)
-    is_view = type(links).__module__.startswith("networkx") and not hasattr(links, "is_directed")
-    if type(links).__name__.startswith(("Out", "In")) if is_view else getattr(links, "is_directed", bool)():
-        raise BadInput(
-            "this network is directed, and only links that work both ways can be solved",
-            "if its links do, pass `graph.to_undirected()`",
-        )
     if hasattr(links, "is_directed"):
         return _listed(links.nodes(data=True), links.edges(data=True))
     if hasattr(links, "tocoo"):

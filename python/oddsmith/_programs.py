@@ -134,7 +134,7 @@ def ask(text: str, /, **values: Any) -> Any:
     approx      take proven bounds, where fractions would take long
     digits      the decimal places to which bounds are narrowed
     guess       fit a formula where none can be derived; it is not proved
-    explain     put the derivation into the answer's `table()`
+    explain     give the answer its `steps`, and put them into its `table()`
     timeout     seconds
     max_memory  bytes, or a string such as "500MB"; by default half of the machine's
     executor    runs the pieces of a simulation, a grid or a network; `pieces` is how many

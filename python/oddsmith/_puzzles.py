@@ -140,7 +140,10 @@ class Network(_Reliability):
 
     `links` is a NetworkX graph or its edges, a DataFrame, a file's path or text, a dict from pairs of nodes to their
     chances of working, or a list of pairs, each perhaps with its chance. Links without one work with chance p. `nodes`
-    gives the chance of each node that may fail.
+    gives the chance of each node that may fail, or one chance for all of them.
+
+    With one-way links, as in a `DiGraph`, it is the chance that the first of `between` reaches the others. `directed=True`
+    makes every link one-way, and `directed=False` none.
 
     A column or attribute is taken only if its name says what it is, as "reliability" does. These name others:
 
@@ -163,7 +166,8 @@ class Network(_Reliability):
         links: Any,
         between: Iterable[object] = (),
         *,
-        nodes: Mapping[Any, Number] | None = None,
+        nodes: Mapping[Any, Number] | Number | None = None,
+        directed: bool | None = None,
         key: str | None = None,
         ends: tuple[str, str] | None = None,
         works: str | None = None,
@@ -182,10 +186,15 @@ class Network(_Reliability):
             if works is not None or node_works is not None:
                 raise TypeError("key stands for works and node_works, so give it or those")
             works, node_works = _owners(key, listed)
-        chances = {str(node): number(chance) for node, chance in ({} if nodes is None else nodes).items()}
+        own: Any = nodes if hasattr(nodes, "items") else {}
+        chances = {str(node): number(chance) for node, chance in own.items()}
         self._maker, self._arguments = "network", (listed, [str(node) for node in between], chances)
         pair = None if ends is None else [str(end) for end in ends]
         self._options = {"ends": pair, "works": works, "fails": fails, "node_works": node_works, "repeats": repeats}
+        if directed is not None or _links.is_directed(links):
+            self._options = {**self._options, "directed": directed is not False}
+        if nodes is not None and own is not nodes:
+            self._options = {**self._options, "nodes": number(nodes)}
 
     def _reading(self, has_p: bool) -> tuple[object, ...]:
         return ({**self._options, "has_p": has_p},)
@@ -198,6 +207,15 @@ class Network(_Reliability):
         """For each link and failing node, the chance with it working less that with it failed; the greatest first."""
         importance: Sweep = self._measure("importance", p, limits)
         return importance
+
+    def cuts(self, p: Number | None = None, *, most: int = 20, **limits: Unpack[Limits]) -> Sweep:
+        """The likeliest minimal sets of links and nodes whose failure parts it, each with the chance that all of it fails."""
+        if most < 1:
+            raise BadInput(f"at least one cut is asked for, and not {most}")
+        options = {**self._options, "has_p": p is not None, "cuts": most}
+        job = Job(self._maker, (*self._arguments, ("cuts", [] if p is None else [number(p)]), options), Wishes())
+        cuts: Sweep = _answer(job, limits, ("p",))
+        return cuts
 
 
 def _has(key: str, listed: _links.Listed) -> bool:

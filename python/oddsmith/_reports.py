@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Container
 
 from . import _core
-from ._answers import Answers, Sweep
+from ._answers import Answers, Sweep, explained
 from ._errors import Note
 from ._job import Job
 from ._shown import Origin, Shown
@@ -21,6 +21,8 @@ def answers(job: Job, report: _core.Report, lone: Container[str] = ()) -> Answer
     origin, questions = Origin(job, report), report.questions()
 
     def placed(answer: Any, place: tuple[int, int | None] | None) -> Any:
+        if job.wishes.explain:
+            answer = explained(answer)
         if isinstance(answer, Shown):
             answer._origin, answer._place = origin, place
         return answer

@@ -47,8 +47,22 @@ class Shown:
         """
         return self._write(format, exact, every_row)
 
-    def plot(self, file: str | os.PathLike[str] | None = None) -> Picture:
-        """Its chart as SVG, which is also saved if a file is named."""
+    @property
+    def steps(self) -> list[str]:
+        """How it was found, if it was asked for with `explain=True`."""
+        import json
+
+        steps = [step for question in json.loads(self._write("json"))["questions"] for step in question.get("steps", [])]
+        return [" ".join(filter(None, [step["text"], step.get("equation")])) for step in steps]
+
+    def _draw(self, ax: Any) -> None:
+        raise BadInput("only a distribution or a sweep of numbers is drawn on axes", "leave out `ax`")
+
+    def plot(self, file: str | os.PathLike[str] | None = None, *, ax: Any = None) -> Any:
+        """Its chart as SVG, which is also saved if a file is named; or else drawn on Matplotlib's `ax`, which is returned."""
+        if ax is not None:
+            self._draw(ax)
+            return ax
         picture = Picture(self._write("svg"))
         if file is not None:
             with open(file, "w", encoding="utf-8") as out:

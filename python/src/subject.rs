@@ -166,7 +166,9 @@ fn reader(py: Python, options: Option<&Bound<PyDict>>) -> PyResult<NetworkReader
             "fails" => reader.fails = value.extract()?,
             "node_works" => reader.node_works = value.extract()?,
             "repeats" => reader.repeats = Some(value.extract::<String>()?.parse().within(py, "")?),
-            _ => reader.has_p = value.extract()?,
+            "directed" => reader.directed = value.extract()?,
+            "has_p" => reader.has_p = value.extract()?,
+            _ => {}
         }
     }
     Ok(reader)
@@ -194,11 +196,19 @@ pub fn network(
     for (name, chance) in failing {
         network = network.node_chance(&name.extract::<String>()?, number(&chance)?).within(py, "")?;
     }
+    let option = |name: &str| options.map_or(Ok(None), |options| options.get_item(name));
+    if let Some(chance) = option("nodes")? {
+        network = network.every_node_chance(number(&chance)?).within(py, "")?;
+    }
     let network = network.between(&Vec::from_iter(between.iter().map(String::as_str))).within(py, "")?;
-    if network.follows_p() && measuring.0 == "importance" && measuring.1.is_empty() {
+    if network.follows_p() && ["importance", "cuts"].contains(&measuring.0.as_str()) && measuring.1.is_empty() {
         return Err(PyValueError::new_err("some links have no chance, and their ranks depend on it: give p"));
     }
-    Ok(report::Subject::Network(network, measure(measuring)?).into())
+    let measure = match (measure(measuring)?, option("cuts")?) {
+        (report::Measure::Cuts(ps, _), Some(most)) => report::Measure::Cuts(ps, most.extract()?),
+        (measure, _) => measure,
+    };
+    Ok(report::Subject::Network(network, measure).into())
 }
 
 #[pyfunction]

@@ -114,7 +114,11 @@ def test_a_graph_has_the_chance_of_its_connected_subgraphs():
     graph.nodes[0]["reliability"] = 0.9
     assert Network(graph).chance() == Network(list(graph.edges), nodes={0: "90%"}).chance(0.5)
     with pytest.raises(oddsmith.BadInput, match="directed"):
-        Network(networkx.DiGraph(graph))
+        Network(networkx.DiGraph(graph)).chance(0.5)
+    chain = networkx.DiGraph([("s", "a"), ("a", "t"), ("t", "s")])
+    assert Network(chain, ["s", "t"], nodes=0.5).chance(0.5) == Fraction(1, 32)
+    assert Network(chain, ["s", "t"], directed=False).chance(0.5) == Fraction(5, 8)
+    assert dict(Network(chain, ["s", "t"]).cuts(0.9, most=1)) == {"s -> a": Fraction(1, 10)}
 
 
 @pytest.mark.parametrize(

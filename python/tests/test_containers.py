@@ -113,7 +113,7 @@ def test_links_are_read_from_what_holds_them(network):
         (lambda: Network(networkx.to_pandas_adjacency(networkx.path_graph(3))), "adjacency"),
         (lambda: Network(networkx.to_dict_of_lists(networkx.grid_2d_graph(2, 2))), "neighbours"),
         (lambda: Network(networkx.to_dict_of_dicts(networkx.grid_2d_graph(2, 2))), "neighbours"),
-        (lambda: Network(graph("p", networkx.DiGraph).edges(data=True)), "directed"),
+        (lambda: Network(graph("p", networkx.DiGraph).edges(data=True)).chance(), "directed"),
         (lambda: Network(graph("p_fail"), key="p_fail"), "fails="),
         (lambda: Network(graph("p_fail").edges(data="p_fail")), "fails="),
         (lambda: Network(pandas.Series({(0, 1): 0.1}, name="p_fail")), "fails="),

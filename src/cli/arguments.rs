@@ -145,14 +145,14 @@ fn mistyped<'a>(grammar: &'a clap::Command, words: &'a [OsString]) -> Option<(&'
 /// So flags may stand anywhere, and values and programs may start with a minus sign.
 fn in_order(grammar: &clap::Command, words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut words = words.peekable();
-    let most_values = |word: &str| {
+    let values_taken = |word: &str| {
         let named = |flag: &clap::Arg| match word.strip_prefix("--") {
             Some(long) => flag.get_long() == Some(long),
             None => flag.get_short().is_some_and(|short| word.chars().eq(['-', short])),
         };
         let mut flags = grammar.get_subcommands().chain([grammar]).flat_map(clap::Command::get_arguments);
         let flag = flags.find(|flag| named(flag) && flag.get_action().takes_values());
-        flag.map_or(0, |flag| flag.get_num_args().map_or(1, |count| count.max_values()))
+        flag.map_or((0, 0), |flag| flag.get_num_args().map_or((1, 1), |count| (count.min_values(), count.max_values())))
     };
     let mut front: Vec<OsString> = words.next().into_iter().collect();
     let (mut flags, mut rest) = (Vec::new(), Vec::new());
@@ -161,10 +161,10 @@ fn in_order(grammar: &clap::Command, words: impl Iterator<Item = OsString>) -> V
         if text == "--" {
             rest.extend(&mut words);
         } else if is_flag(&text) {
-            let most = most_values(&text);
+            let (least, most) = values_taken(&text);
             let is_value = |next: &OsString| next != "--" && !is_flag(&next.to_string_lossy());
-            let mut values = Vec::from_iter((most > 0).then(|| words.next()).flatten());
-            values.extend(std::iter::from_fn(|| words.next_if(is_value)).take(most.saturating_sub(1)));
+            let mut values = Vec::from_iter((least > 0).then(|| words.next()).flatten());
+            values.extend(std::iter::from_fn(|| words.next_if(is_value)).take(most - least.min(1)));
             if values.is_empty() {
                 flags.push(word.clone());
             }

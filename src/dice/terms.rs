@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use super::Totals;
 use super::tail::ways_at_least;
 use super::wide::WideSum;
-use crate::exact::{Map, Odds, Ratio, Weight};
+use crate::exact::{Map, Odds, Ratio, Weight, fitting};
 use crate::support::context::Context;
 use crate::support::error::Result;
 use crate::support::stack::deep;
@@ -174,6 +174,32 @@ struct Parts {
     others: Vec<Terms>,
 }
 
+/// With their weights, the lower first.
+fn two_faces(terms: &Terms) -> Option<[(Ratio, Weight); 2]> {
+    match terms {
+        Terms::Table(table) => table.clone().sorted().rows.into_vec().try_into().ok(),
+        Terms::Negated(terms) => two_faces(terms).map(|[low, high]| [(-&high.0, high.1), (-&low.0, low.1)]),
+        _ => None,
+    }
+}
+
+/// The weight of `most` hits or fewer in so many tries, from the nearer end of the binomial law.
+fn ways_within(tries: u64, most: &Ratio, [miss, hit]: [&Weight; 2], all: &Weight, context: &Context) -> Result<Weight> {
+    if most.is_negative() {
+        return Ok(Weight::ZERO);
+    } else if most * Ratio::whole(2) > tries.into() {
+        return Ok(all - ways_within(tries, &(Ratio::from(tries) - most - Ratio::ONE), [hit, miss], all, context)?);
+    }
+    let most = most.as_i64().expect("it is fewer than the tries") as u64;
+    let (mut sum, mut term) = (Weight::ZERO, Weight::ONE);
+    for hits in 0..=most {
+        context.check()?;
+        sum = sum * miss + &term;
+        term = (term * hit * Weight::from(tries - hits)).over(&(hits + 1).into());
+    }
+    Ok(sum * miss.pow(tries - most))
+}
+
 /// How the first total lies to the second: -1, 0 or 1.
 pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
     let mut parts = Parts::default();
@@ -192,6 +218,21 @@ pub fn signs(a: Terms, b: Terms, context: &Context) -> Result<Odds<Ratio>> {
         let reaching = if goal.is_integer() { ways(floor)? } else { above.clone() };
         let all = Weight::from(sides).pow(count);
         return Ok(of(&all - reaching, &all - above, all));
+    }
+    if let ([Terms::Copies(count, each)], true) = (&parts.others[..], parts.dice.is_empty())
+        && let (Some(&count), Some([miss, hit])) = (count.only(), two_faces(each))
+    {
+        let hits = -&((&parts.least + &miss.0 * Ratio::from(count)) / (hit.0 - &miss.0));
+        let (most, all) = (hits.floor().expect("terms are numbers"), &miss.1 + &hit.1);
+        fitting(all.bytes_of_power(count).saturating_mul(8))?;
+        let (all, weights) = (all.pow(count), [&miss.1, &hit.1]);
+        let within = ways_within(count, &most, weights, &all, context)?;
+        let below = if hits.is_whole() {
+            ways_within(count, &(most - Ratio::ONE), weights, &all, context)?
+        } else {
+            within.clone()
+        };
+        return Ok(of(below, within, all));
     }
     if let Some(wide) = WideSum::among(&mut parts.dice) {
         for (sides, count) in parts.dice {

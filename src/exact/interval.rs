@@ -25,6 +25,10 @@ impl Interval {
         &self.high - &self.low
     }
 
+    pub fn middle(&self) -> Ratio {
+        (&self.low + &self.high) / Ratio::whole(2)
+    }
+
     pub fn as_point(&self) -> Option<&Ratio> {
         (self.low == self.high).then_some(&self.low)
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod counting;
 pub(crate) mod decimal;
+mod exponential;
 mod fraction;
 pub(crate) mod gcd;
 mod interval;
@@ -13,6 +14,7 @@ mod polynomial;
 mod ratio;
 mod scaled;
 mod weight;
+pub(crate) mod zeros;
 
 pub use fraction::Fraction;
 pub(crate) use interval::Interval;

@@ -167,6 +167,11 @@ impl Weight {
         }
     }
 
+    /// Of two whole numbers, rounded down.
+    pub fn whole_quotient(&self, divisor: &Weight) -> Weight {
+        self.integer().div_floor(&divisor.integer()).into()
+    }
+
     /// The quotient by a known divisor.
     pub fn over(&self, divisor: &Weight) -> Weight {
         self.divide(divisor).expect("the divisor is a factor")

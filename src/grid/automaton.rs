@@ -111,16 +111,20 @@ impl Automaton {
         let (mut builder, mut states) =
             Builder::new(steps.iter().map(|it| Planned::new(it, 1)).collect(), None, admission, context);
         builder.line(&mut states, steps)?;
+        drop((builder.next, states));
+        Self::of_tables(builder.tables, parts, admission, context)
+    }
+
+    /// The same, from each gate's table.
+    pub fn of_tables(tables: Vec<Table>, parts: &[usize], admission: &Admission, context: &Context) -> Result<Self> {
         let layer = |(table, &part)| Layer { weighing: Weighing::Chance, place: part, kind: part, table };
-        let (layers, tables) = (parts.iter().enumerate().map(layer).collect(), builder.tables);
         let mut automaton = Self {
             breadth: tables.iter().map(Table::len).fold(FIRST, usize::max),
-            layers,
+            layers: parts.iter().enumerate().map(layer).collect(),
             tables,
             initial: FIRST,
             kinds: parts.len(),
         };
-        drop((builder.next, states));
         automaton.minimise(admission, context)?;
         Ok(automaton)
     }

@@ -44,7 +44,7 @@ impl Answer {
         self.query
     }
 
-    /// Remarks that came up on the way to it: what AnyDice cut off, and where its faults changed the answer.
+    /// Remarks that came up on the way to it: a tie in a search, what AnyDice cut off, and where its faults changed the answer.
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }

@@ -233,7 +233,7 @@ impl<'a> Schedule<'a> {
             solution: found.solution,
             steps: found.steps,
             guessed: found.guessed,
-            notes: Vec::new(),
+            notes: found.notes,
             is_last: job.index + 1 == points.len(),
         })
     }

@@ -64,6 +64,8 @@ pub enum Measure {
     Polynomial,
     /// Of one office, at each p: what each desk adds to that chance by being free. Of a network: each link and node.
     Importance(Vec<Fraction>),
+    /// Of a network, at each p: so many of the likeliest minimal sets of links and nodes whose failure parts it.
+    Cuts(Vec<Fraction>, usize),
     /// Of a lattice or a network: the ways to cross, by the number of open sites or edges.
     Counts,
     /// The sum of those ways.
@@ -73,12 +75,16 @@ pub enum Measure {
 }
 
 impl Measure {
+    /// How many cuts are shown, unless more or fewer are asked for.
+    pub const CUTS: usize = 20;
+
     /// The measure of this name, at these values of p if it takes any.
     pub fn named(name: &str, ps: Vec<Fraction>) -> Result<Measure> {
         Ok(match name {
             "chance" => Measure::Chances(ps),
             "polynomial" => Measure::Polynomial,
             "importance" => Measure::Importance(ps),
+            "cuts" => Measure::Cuts(ps, Measure::CUTS),
             "counts" => Measure::Counts,
             "total" => Measure::Total,
             "threshold" => Measure::Threshold,

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::plot::chart::{Chart, Line, thinned};
+use super::plot::graph::{Drawing, DrawnPart};
 use super::render::columns::{Column, Role};
 use super::render::heat;
 use super::render::hints::hints;
@@ -26,7 +27,11 @@ impl Report {
             let columns = panel.columns(options);
             is_cut |= columns.iter().any(|(column, _)| column.leaves_out());
             let maps = panel.questions.first().map_or(Vec::new(), |question| heat::maps(question));
-            let charts = if panel.is_summary() || panel.is_grid_of_pairs || !maps.is_empty() {
+            let charts = if panel.is_summary()
+                || panel.is_grid_of_pairs
+                || !maps.is_empty()
+                || panel.questions.iter().any(|it| it.is_told_by_drawing())
+            {
                 Vec::new()
             } else {
                 Chart::drawable(panel, context)?
@@ -42,6 +47,7 @@ impl Report {
         let cells = self.questions.iter().flat_map(|question| &question.cells);
         Ok(json!({
             "panels": shown,
+            "drawing": self.questions.first().and_then(|question| question.drawing.as_deref()).map(drawing),
             "hints": hints(&panels, self.trials, is_cut, options),
             "switches": {
                 "view": panels.iter().any(|panel| panel.stubs.iter().any(is_of_numeric_outcomes)),
@@ -51,6 +57,20 @@ impl Report {
             "bounds": Json::from_iter(cells.flat_map(|cell| &cell.range).map(bounds)),
         }))
     }
+}
+
+fn drawing(drawing: &Drawing) -> Json {
+    let link = |(link, (ends, part)): (usize, &([usize; 2], DrawnPart))| {
+        let share = part.importance.filter(|_| drawing.greatest() > 0.0).map(|it| it / drawing.greatest());
+        json!({ "ends": ends, "name": part.name, "share": share, "isOneWay": part.is_one_way, "bow": drawing.bow(link) })
+    };
+    json!({
+        "nodes": drawing.nodes,
+        "places": drawing.places(),
+        "terminals": drawing.terminals,
+        "links": Json::from_iter(drawing.links.iter().enumerate().map(link)),
+        "caption": drawing.caption(),
+    })
 }
 
 fn is_of_numeric_outcomes(stub: &Stub) -> bool {

@@ -19,7 +19,7 @@ pub(crate) struct Simulator<'a> {
 
 impl<'a> Simulator<'a> {
     pub fn new(graph: &'a Graph, context: &'a Context) -> Self {
-        Self { graph, ways: graph.ways(), node_parts: graph.node_parts(), context }
+        Self { graph, ways: graph.ways_out(), node_parts: graph.node_parts(), context }
     }
 
     /// That the terminals are joined, with these chances for the parts.
@@ -68,8 +68,8 @@ impl<'a> Simulator<'a> {
 
     fn joined(&self, working: &[u64]) -> u64 {
         let is_up = |node: usize| self.node_parts[node].map_or(u64::MAX, |part| working[part]);
-        let mut terminals = (0..self.graph.nodes()).filter(|&node| self.graph.terminal[node]);
-        let Some(first) = terminals.next() else { return u64::MAX };
+        let terminals = (0..self.graph.nodes()).filter(|&node| self.graph.terminal[node]);
+        let Some(first) = self.graph.root() else { return u64::MAX };
         let (mut wet, mut is_waiting) = (vec![0; self.graph.nodes()], vec![false; self.graph.nodes()]);
         let mut waiting = std::collections::VecDeque::from([first]);
         wet[first] = is_up(first);

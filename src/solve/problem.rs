@@ -18,6 +18,7 @@ use crate::exact::{Letter, Odds, Ratio};
 use crate::support::context::{Context, Effort};
 use crate::support::error::{Error, Result};
 use crate::symbolic::{Alphabet, Proviso, Root, Step};
+use crate::syntax::Note;
 use crate::syntax::tree::VariableId;
 
 /// For a symbol with a greater value, any formula is likely to be quicker than the numeric solver.
@@ -41,6 +42,7 @@ pub struct Problem<'a> {
 pub struct Found {
     pub solution: Solution,
     pub steps: Vec<Step>,
+    pub notes: Vec<Note>,
     pub alphabet: Arc<Alphabet>,
     /// If it is a guess: the values of its symbol at which it is known to be right.
     pub guessed: Option<RangeInclusive<i64>>,
@@ -88,6 +90,7 @@ impl Problem<'_> {
             Ok(solution) => Ok(Some(Found {
                 solution,
                 steps: Vec::new(),
+                notes: Vec::new(),
                 alphabet: Arc::default(),
                 guessed: None,
                 wants_guess: false,
@@ -170,6 +173,7 @@ impl Problem<'_> {
         Found {
             solution: solution(solved.rows, alphabet.clone()),
             steps: solved.findings.steps(),
+            notes: solved.findings.notes,
             alphabet,
             guessed,
             wants_guess,

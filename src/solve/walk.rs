@@ -94,6 +94,7 @@ impl<'a> Search<'a> {
             Op::Call(recipe, _) if core.recipes[*recipe].recursive => Some(true),
             Op::Until(..) if node.parts[0].function() != Some(Function::Deal) => Some(true),
             Op::Primitive(Primitive::Rework(Rework::Explode(..) | Rework::RerollAlways(_))) => Some(true),
+            Op::Primitive(Primitive::Function(Function::Poisson)) => Some(true),
             Op::Statistic(..) | Op::Stops if !entered => Some(false),
             _ => None,
         })

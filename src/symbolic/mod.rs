@@ -12,6 +12,7 @@ mod products;
 mod proviso;
 mod range;
 mod recurrence;
+pub(crate) mod region;
 mod root_sums;
 mod roots;
 mod series;

@@ -1,6 +1,6 @@
 //! All that is built in, one row each. The parser, the checker, lowering, help and completion read the functions' rows.
 
-use super::tree::{Function, Listing, Numeric, Reading, Statistic};
+use super::tree::{End, Function, Goal, Listing, Numeric, Reading, Statistic};
 
 /// A function, keyword or modifier of the language, as help and completion show it.
 ///
@@ -36,6 +36,7 @@ pub(super) enum Form {
     Position,
     After,
     Stationary,
+    Search(Goal),
     Short(Shorthand),
     /// Its definition in `prelude.odds`.
     Prelude,
@@ -119,6 +120,8 @@ const TABLE: &[BuiltIn] = {
             "clamp(d20 - 5, 1, 10)", "The number, raised to at least low and lowered to at most high."),
         row("sqrt(x)", F(Sqrt), &[&[Total]], Number,
             "sqrt(mean(d6))", "The square root: a fraction if it is one, and otherwise between proven bounds."),
+        row("exp(x)", F(Exp), &[&[Total]], Number, "chance(exp(-1/10))", "The power of e, between proven bounds."),
+        row("log(x)", F(Log), &[&[Total]], Number, "mean(log(d6))", "The natural logarithm, between proven bounds."),
         row("factorial(n)", F(Factorial), &[&[Total]], Number, "factorial(5)", "The product 1 * 2 * ... * n."),
         row("binomial(n, k)", F(Binomial), &[&[Total, Total]], Number,
             "binomial(52, 5)", "The number of ways to choose k of n things."),
@@ -135,6 +138,19 @@ const TABLE: &[BuiltIn] = {
             "even(d6)", "Whether the number is even. Alone, it is a face test."),
         row("chance(p)", F(Chance), &[&[Total]], YesOrNo, "chance(1/3)", "Yes with chance p."),
         row("coin", Form::Coin, &[&[]], Dice, "coin == \"H\"", "A fair coin, which shows \"H\" or \"T\"."),
+        row("Bernoulli(p)", Form::Prelude, &[&[Total]], Number, "Bernoulli(1/3)", "1 with chance p, and otherwise 0."),
+        row("Binomial(n, p)", Form::Prelude, &[&[Total, Total]], Number,
+            "Binomial(10, 0.3) >= 2", "The number of successes in n trials, each with chance p."),
+        row("Geometric(p)", Form::Prelude, &[&[Total]], Number,
+            "mean(Geometric(1/4))", "The number of trials up to the first success, which is counted too."),
+        row("NegativeBinomial(k, p)", Form::Prelude, &[&[Total, Total]], Number,
+            "mean(NegativeBinomial(3, 1/4))", "The number of trials up to the k-th success, with the successes counted too."),
+        row("Hypergeometric(N, K, n)", Form::Prelude, &[&[Total, Total, Total]], Number,
+            "Hypergeometric(60, 24, 7) >= 2", "The marked ones among n that are drawn from N, of which K are marked."),
+        row("Poisson(m)", F(Poisson), &[&[Total]], Number,
+            "Poisson(3) <= 2", "The number of rare events, where m are expected. Its chances have proven bounds."),
+        row("Uniform(a, b)", F(Uniform), &[&[Total, Total]], Number,
+            "abs(Uniform(0, 60) - Uniform(0, 60)) <= 15", "Any real number between a and b."),
         row("choose(weight -> E, ...)", Form::Choose, &[&[Anything, More]], Dice,
             "choose(2 -> d6, 1 -> d8)", "Picks one branch by weight, and rolls only that."),
         row("match(x, test -> A, ..., else -> B)", Form::Match, &[&[Anything, More]], Dice,
@@ -215,6 +231,8 @@ const TABLE: &[BuiltIn] = {
             "mean(3d6)", "The average of E, as a plain number."),
         row("var(E), var(E given C)", Form::Statistic(Statistic::Variance), &[&[Total]], Number,
             "var(3d6)", "The variance of E, as a plain number."),
+        row("variance(E), variance(E given C)", Form::Statistic(Statistic::Variance), &[&[Total]], Number,
+            "variance(3d6)", "The same as `var`."),
         row("sd(E), sd(E given C)", Short(Deviation), &[&[Total]], Number,
             "sd(3d6)", "The standard deviation of E: the square root of its variance."),
         row("median(E), median(E given C)", Short(Median), &[&[Total]], Number,
@@ -225,6 +243,13 @@ const TABLE: &[BuiltIn] = {
             "let r = 2d6; cov(max(r), min(r))", "The covariance of E and F, which share the rolls of their `let`s."),
         row("corr(E, F), corr(E, F given C)", Short(Correlation), &[&[Total, Total]], Number,
             "let r = 2d6; corr(max(r), min(r))", "The correlation of E and F, which share the rolls of their `let`s."),
+        row("solve(A == B for p between a and b)", Form::Search(Goal::Zero), &[&[Anything]], Number,
+            "solve(P(chance(p) or chance(p)) == 3/4 for p between 0 and 1)",
+            "The one value that makes two plain numbers equal. It may also be sought `in` a range."),
+        row("argmax(E for n in 1..20), argmax(E for p between a and b)", Form::Search(Goal::End(End::Highest)), &[&[Anything]], Number,
+            "argmax(P(Binomial(7, p) == 2) for p between 0 and 1)", "The value that makes the plain number E greatest."),
+        row("argmin(E for n in 1..20), argmin(E for p between a and b)", Form::Search(Goal::End(End::Lowest)), &[&[Anything]], Number,
+            "argmin(abs(P(d20 >= n) - 65%) for n in 1..20)", "The value that makes the plain number E least."),
         row("stops(E)", F(Stops), &[&[Anything]], YesOrNo,
             "def dies = choose(1 -> true, 2 -> dies and dies); stops(dies)",
             "Whether E comes to an end. Inside it, a process may go on for ever."),
@@ -282,10 +307,11 @@ impl BuiltIn {
     /// The built-in of this name, in either letter case. A number after it is passed over, as in `kh3`.
     pub fn named(name: &str) -> Option<&'static BuiltIn> {
         let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        TABLE.iter().find(|built_in| match built_in.form {
+        let is_notation = |built_in: &&BuiltIn| match built_in.form {
             Form::Notation(words) => words.iter().any(|word| word.eq_ignore_ascii_case(name)),
-            _ => built_in.name().eq_ignore_ascii_case(name),
-        })
+            _ => false,
+        };
+        BuiltIn::function(name).or_else(|| TABLE.iter().find(is_notation))
     }
 
     /// Those that a program uses by name, and whose names it may take for its own.
@@ -294,7 +320,9 @@ impl BuiltIn {
     }
 
     pub(super) fn function(name: &str) -> Option<&'static BuiltIn> {
-        BuiltIn::functions().find(|built_in| built_in.name().eq_ignore_ascii_case(name))
+        // Only their letter case tells `binomial` from `Binomial`.
+        let alike = BuiltIn::functions().filter(|built_in| built_in.name().eq_ignore_ascii_case(name));
+        alike.min_by_key(|built_in| built_in.name() != name)
     }
 
     /// The word or sign that programs write it with.
@@ -348,6 +376,9 @@ impl Form {
         // What only dialects, patterns, brackets and `match` write has no row.
         if let Form::Function(Function::Listing(listing)) = self {
             return listing.signature(count);
+        }
+        if let Form::Function(Function::Search(_)) = self {
+            return Signature { name: "", takes: vec![Takes::Anything], gives: Gives::Number };
         }
         let gives = match self {
             Form::Function(Function::Part { .. }) => Gives::Face,

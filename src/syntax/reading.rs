@@ -1,7 +1,7 @@
 //! Says in words how dice were read. It is written from the tree, so it tells what is really computed.
 
 use super::tree::{
-    Comparison, End, Explosion, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree,
+    Binding, Comparison, End, Explosion, Expr, ExprKind, Faces, Function, Modifier, ModifierKind, Query, Test, Tree,
 };
 use super::{Dialect, quote};
 
@@ -38,10 +38,22 @@ impl Words<'_> {
         let (start, modifiers) = match &expr.kind {
             ExprKind::Dice { count, faces, modifiers } => (self.dice(count, faces), modifiers),
             ExprKind::Members(_, modifiers) if !modifiers.is_empty() => ("total each member".into(), modifiers),
+            ExprKind::Block(bindings, _) => return self.law(expr, bindings),
             _ => return None,
         };
         let steps: Vec<String> = [start].into_iter().chain(modifiers.iter().map(|it| self.modifier(it))).collect();
         Some(format!("{}: {}", quote(self.0, expr.span), steps.join(", ")))
+    }
+
+    /// Books differ in where these two start. All of a law's definition stands at the place of its call.
+    fn law(&self, call: &Expr, arguments: &[Binding]) -> Option<String> {
+        let (text, first) = (quote(self.0, call.span), &arguments.first().filter(|it| it.roll.span != call.span)?.roll);
+        let least = match text.split('(').next()?.trim().to_lowercase().as_str() {
+            "geometric" => "1".into(),
+            "negativebinomial" => quote(self.0, first.span),
+            _ => return None,
+        };
+        Some(format!("{text}: the number of trials, counted from {least}"))
     }
 
     fn dice(&self, count: &Expr, faces: &Faces) -> String {

@@ -314,6 +314,14 @@ pub enum Function {
     Binomial,
     Numeric(Numeric),
     Listing(Listing),
+    Exp,
+    /// The natural logarithm.
+    Log,
+    Poisson,
+    /// Any real number between its two arguments, the lesser first.
+    Uniform,
+    /// Its argument has the form of a comprehension, whose body is a plain number.
+    Search(Search),
     /// Of a tuple with so many parts, the one at this place from 0. Only patterns write it.
     Part {
         place: usize,
@@ -356,6 +364,22 @@ pub enum Function {
     Ends,
 }
 
+/// Looks for a value of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Search {
+    pub goal: Goal,
+    /// Whether it takes every real number between the two members of its source, and not just the members.
+    pub is_between: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    /// The only value that makes the body 0.
+    Zero,
+    /// The lowest value that makes the body highest, or lowest.
+    End(End),
+}
+
 /// What the parts of the solver need to know of a function or a primitive, beside its value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
@@ -372,7 +396,7 @@ impl Function {
         use Function::*;
         match self {
             Listing(listing) => listing.nature(),
-            Chance | Draw | Deal => Nature::Random,
+            Chance | Draw | Deal | Poisson | Uniform => Nature::Random,
             Last | Previous | Streak | Ends => Nature::Ordered,
             Min
             | Max
@@ -388,6 +412,9 @@ impl Function {
             | Harmonic
             | Binomial
             | Numeric(_)
+            | Exp
+            | Log
+            | Search(_)
             | Part { .. }
             | NoArm
             | NoMember

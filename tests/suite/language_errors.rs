@@ -320,7 +320,8 @@ fn every_built_in_has_an_example_that_runs_and_a_place_in_the_manual() {
     let manual = concat!(
         include_str!("../../docs/language.md"),
         include_str!("../../docs/dialects.md"),
-        include_str!("../../docs/order.md")
+        include_str!("../../docs/order.md"),
+        include_str!("../../docs/laws.md")
     );
     let quoted = |name: &str| manual.contains(&format!("`{name}")) || manual.contains(&format!("`E {name} "));
     for built_in in BuiltIn::all() {

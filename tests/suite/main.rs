@@ -21,6 +21,7 @@ mod grid_simulation;
 mod grid_twins;
 mod language_errors;
 mod latex;
+mod laws;
 mod misreadings;
 mod network;
 mod order;

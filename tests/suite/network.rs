@@ -1,7 +1,7 @@
 //! Networks, against a count of every case, against the grids, and as people save them.
 
 use num_bigint::BigUint;
-use oddsmith::{Context, Fraction, Network, Percolation, Trials};
+use oddsmith::{Context, Fraction, Network, NetworkReader, Percolation, Trials};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use rayon::prelude::*;
@@ -16,6 +16,7 @@ struct Sample {
     failing: Vec<usize>,
     chances: Vec<Option<Fraction>>,
     terminals: Vec<usize>,
+    is_one_way: Vec<bool>,
 }
 
 impl Sample {
@@ -33,15 +34,20 @@ impl Sample {
         let mut chance =
             |part| (part >= count || !seed.is_multiple_of(3) && below(2) == 0).then(|| Fraction::new(below(8), 7));
         let chances = (0..count + failing.len()).map(&mut chance).collect();
-        let terminals = (0..[0, 2, 2, 3, 5][below(5)]).map(|_| below(nodes)).collect();
-        Sample { nodes, links, failing, chances, terminals }
+        let terminals = Vec::from_iter((0..[0, 2, 2, 3, 5][below(5)]).map(|_| below(nodes)));
+        // Arrows mostly lead away from node 0, so a source there reaches something.
+        let (share, mut terminals) = (if terminals.is_empty() { 0 } else { [0, 2, 4][below(3)] }, terminals);
+        terminals.iter_mut().take(usize::from(share > 0 && below(4) > 0)).for_each(|source| *source = 0);
+        let is_one_way = links.iter().map(|_| below(4) < share).collect();
+        Sample { nodes, links, failing, chances, terminals, is_one_way }
     }
 
     fn network(&self) -> Network {
         let (mut network, names) = (Network::new(), Vec::from_iter((0..self.nodes).map(|node| node.to_string())));
         names.iter().for_each(|name| network.node(name));
-        for ([a, b], chance) in self.links.iter().zip(&self.chances) {
-            network.link(&names[*a], &names[*b], chance.clone()).unwrap();
+        for (([a, b], chance), &is_one_way) in self.links.iter().zip(&self.chances).zip(&self.is_one_way) {
+            let link = if is_one_way { Network::one_way_link } else { Network::link };
+            link(&mut network, &names[*a], &names[*b], chance.clone()).unwrap();
         }
         for (node, chance) in self.failing.iter().zip(&self.chances[self.links.len()..]) {
             network = network.node_chance(&names[*node], chance.clone().unwrap()).unwrap();
@@ -52,15 +58,13 @@ impl Sample {
     fn is_joined(&self, working: usize) -> bool {
         let works = |part: usize| working >> part & 1 == 1;
         let is_up = |node| self.failing.iter().position(|&it| it == node).is_none_or(|at| works(self.links.len() + at));
-        let mut group = Vec::from_iter(0..self.nodes);
-        for (_, &[a, b]) in
-            self.links.iter().enumerate().filter(|(link, [a, b])| works(*link) && is_up(*a) && is_up(*b))
-        {
-            let (old, new) = (group[a], group[b]);
-            group.iter_mut().filter(|group| **group == old).for_each(|group| *group = new);
-        }
         let terminals = if self.terminals.is_empty() { Vec::from_iter(0..self.nodes) } else { self.terminals.clone() };
-        terminals.iter().all(|&node| is_up(node) && group[node] == group[terminals[0]])
+        let mut reached = Vec::from_iter((0..self.nodes).map(|node| node == terminals[0] && is_up(node)));
+        for (link, &[a, b]) in (0..self.nodes).flat_map(|_| self.links.iter().enumerate()).filter(|it| works(it.0)) {
+            reached[b] |= reached[a] && is_up(b);
+            reached[a] |= reached[b] && is_up(a) && !self.is_one_way[link];
+        }
+        terminals.iter().all(|&node| reached[node])
     }
 }
 
@@ -95,6 +99,23 @@ fn check_against_every_case(seed: u64, most_links: usize) {
         .for_each(|case| counts[case.count_ones() as usize] += 1_u8);
     assert_eq!(network.counts(&context).unwrap(), counts, "{sample:?}");
 
+    let (all, components) = ((1_usize << parts) - 1, network.components());
+    let members = |cut: usize| (0..parts).filter(move |part| cut >> part & 1 == 1);
+    let is_minimal = |&cut: &usize| !joined[all ^ cut] && members(cut).all(|part| joined[all ^ cut | 1 << part]);
+    let all_fail =
+        |cut: usize| members(cut).fold(Fraction::from(1), |so_far, part| so_far * Fraction::new(7 - sevenths[part], 7));
+    let listed = |cut: usize| (Vec::from_iter(members(cut).map(|part| components[part].clone())), all_fail(cut));
+    let mut cuts = Vec::from_iter((1..=all).filter(is_minimal).map(listed));
+    cuts.sort_by(|a, b| b.1.cmp(&a.1));
+    for most in [3, 1000] {
+        let found = network.cuts(&p, most, &context).unwrap();
+        assert!(found.iter().map(|cut| &cut.1).eq(cuts.iter().take(most).map(|cut| &cut.1)), "{sample:?}");
+        assert!(
+            found.iter().all(|cut| cuts.contains(cut)) && found.windows(2).all(|pair| pair[0] != pair[1]),
+            "{sample:?}"
+        );
+    }
+
     let (ranked, trials) = (network.importance(&p, &context).unwrap(), Trials::new(1024).seed(seed));
     let estimates = network.importance_estimates(&p, trials, &context).unwrap();
     assert!(ranked.is_sorted_by(|a, b| a.1 >= b.1));
@@ -109,7 +130,7 @@ fn check_against_every_case(seed: u64, most_links: usize) {
 
 #[test]
 fn random_networks_agree_with_a_count_of_every_case() {
-    (0..150).for_each(|seed| check_against_every_case(seed, 10));
+    (0..300).for_each(|seed| check_against_every_case(seed, 10));
 }
 
 #[test]
@@ -263,7 +284,7 @@ fn bad_files_are_refused_with_their_place() {
         ("a b\nMain St b 0.9\n", &[]),
         ("a,b,0.9\nb,0.9\n", &[]),
         ("a b\nc\n", &[]),
-        ("a -> b\n", &[]),
+        ("a -> b -> c\n", &[]),
         ("from,to,failure rate\na,b,0.1\n", &[]),
         ("from,to,mtbf\na,b,100\n", &[]),
         ("from,to,mtbf (years),mttr\na,b,2,8\n", &[]),
@@ -333,4 +354,81 @@ fn a_long_ring_is_whole_with_all_its_links_or_all_but_one() {
     let bounds = &ring.bounds(&ps, &context).unwrap()[0];
     assert!(bounds.contains(&chance) && (bounds.end() - bounds.start()).to_f64() < 1e-100);
     assert_eq!(ring.chances(&ps, &context).unwrap(), [chance]);
+}
+
+const BRIDGE: &str = "s -> a 0.9\ns -> b 0.9\na b 0.9\na -> t 0.9\nb -> t 0.8\n";
+
+#[test]
+fn arrows_are_read_in_every_form() {
+    let files = [
+        "s -> a 0.9\nt <- a 0.8\nt -- s 0.5",
+        "s->a 0,9\na → t 0,8\nt <-> s 0,5",
+        "s -> a,0.9\na -> t,0.8\nt,s,0.5",
+        "Source,Target,Type,Reliability\ns,a,Directed,0.9\na,t,Directed,0.8\nt,s,Undirected,0.5",
+        "graph [ directed 1 node [ id 1 label \"s\" ] node [ id 2 label \"a\" ] node [ id 3 label \"t\" ] \
+         edge [ source 1 target 2 p 0.9 ] edge [ source 2 target 3 p 0.8 ] edge [ source 3 target 1 p 0.5 ] \
+         edge [ source 1 target 3 p 0.5 ] ]",
+    ];
+    for file in files {
+        let chance =
+            |ends| file.parse::<Network>().expect(file).between(ends).unwrap().chances(&[1.into()], &Context::new());
+        assert_eq!(
+            [chance(&["s", "t"]), chance(&["t", "s"])].map(|it| it.unwrap()[0].to_string()),
+            ["43/50", "1/2"],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn one_way_links_and_cuts() {
+    let asked: [&[&str]; 7] = [
+        &["--between", "s", "t"],
+        &["--between", "t", "s"],
+        &["--between", "s", "t", "--cuts", "--nodes", "0.99"],
+        &["--between", "s", "t", "a", "--cuts", "2", "--format", "csv"],
+        &["--undirected"],
+        &[],
+        &["--between", "s", "t", "--cuts", "0"],
+    ];
+    let runs = asked.map(|flags| run_with_input(&[&["network", "-"], flags].concat(), BRIDGE).to_string());
+    snapshot("network_one_way", runs.join("\n"));
+}
+
+#[test]
+fn a_dense_network_is_refused_by_its_forecast() {
+    let links = String::from_iter((0..20).flat_map(|a| (0..a).map(move |b| format!("{a} {b} 0.9\n"))));
+    let error =
+        links.parse::<Network>().unwrap().chances(&[1.into()], &Context::new().max_memory(16 << 30)).unwrap_err();
+    assert!(error.message().starts_with("this network needs"), "{error}");
+}
+
+#[test]
+fn directions_are_read_however_they_are_written() {
+    let run = |text: &str| {
+        let network = NetworkReader::default().read(text)?;
+        Ok::<_, oddsmith::Error>(
+            network.between(&["a", "c"])?.chances(&[Fraction::new(9, 10)], &Context::new())?[0].to_string(),
+        )
+    };
+    for text in [
+        "a -> b\nb ->c\nc-> a",
+        "a -> b;\nb -> c\nc->a;",
+        "a -> b: 0.9\nb -> c: 0.9\na <- c: 0.9",
+        "from,to,directed\na,b,Y\nb,c,N\nc,a,1.0",
+        "from,to,direction\na,b,one-way\nb,c,two-way\nc,a,one-way",
+        "from,to,bidirectional\na,b,no\nb,c,yes\nc,a,no",
+        "from,to,type,is_directed\na,b,fibre,true\nb,c,copper,\nc,a,fibre,true",
+    ] {
+        assert_eq!(run(text).unwrap(), "81/100", "{text}");
+    }
+    for text in [
+        "a -> b,0.9\nb -> c,0.9\na -> c 0.5",
+        "a -> b,c\nb -> c\na -> c",
+        "from,to,oneway\na,b,yes\nb,c,no\na,c,-1",
+        "Source,Target,Type\na,b,Directed\nb,c,Directd\nc,a,Directed",
+        "Source,Target,Type\na,b,Directed\nb,c,\nc,a,Directed",
+    ] {
+        assert!(run(text).is_err(), "{text}");
+    }
 }

@@ -88,7 +88,7 @@ fn errors() {
         "let r = d6 until size(r) == 3; nth(r, 1)",
         "let r = d6 until last(r) == 6; r[2]",
         "position([d6, d6], 6)",
-        "cycles([2, 2, 1])",
+        "max(cycles([2, 2, 1]))",
         "shuffle(1..52)",
         "stationary([[0.5, 0.5], [1]])",
         "stationary([[0.9, 0.01], [0.5, 0.5]])",
@@ -96,6 +96,26 @@ fn errors() {
         "stationary([[1, 0], [0, 1]])",
         "def flip(s) = 1 - s; stationary(flip)",
         "def flip(s) = 1 - s; after(-1, flip, 0)",
+        "pick([\"hit\": 0.3, \"miss\": 0.7]) == \"Hit\"",
+        "let t = [1..3: \"miss\", 4..6: \"hit\"]; t[d6] == \"crit\"",
+        "let w = [\"sun\": [\"rain\": 1], \"rain\": [\"sun\": 1]]; stationary(w) == 1",
+        "let w = [\"sun\": [\"rain\": 1], \"rain\": [\"sun\": 1]]; after(2, w, \"sun\") == \"Rain\"",
+        "mean(cycles(shuffle(1..4)))",
+        "shuffle(52)[1]",
+        "[0..100:10]",
+        "argmax(P(Binomial(7, p) == 2) for p in 0..1)",
     ];
     snapshot_runs("order_errors", &Vec::from_iter(programs.iter().map(std::slice::from_ref)));
+}
+
+#[test]
+fn notes() {
+    let programs = [
+        "let m = [[0.5, 0.5], [0.1, 0.9]]; after(1, m, 1) == 2 and after(2, m, 1) == 2",
+        "let m = [[0.5, 0.5], [0.1, 0.9]]; all(after(t, m, 1) == 1 for t in 1..3)",
+        "let m = [[0.5, 0.5], [0.1, 0.9]]; let a = after(1, m, 1); a == 2 and after(1, m, a) == 2",
+        "all(shuffle(1..4)[i] != i for i in 1..4)",
+        "d{0..100:10} == 50",
+    ];
+    snapshot_runs("order_notes", &Vec::from_iter(programs.iter().map(std::slice::from_ref)));
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { linkTo } from "../src/link.ts";
+import { checked, linkTo } from "../src/link.ts";
 import { answers, drop, kept, place, press, test } from "./support.ts";
 
 const curve = (page) => page.locator(".card", { hasText: "The chance of escape" });
@@ -220,4 +220,17 @@ test("a network's columns are taken only by their headings or by name", async ({
   await page.getByText("Keep repeats", { exact: true }).click();
   await expect(page.locator(".answering")).toContainText("19/100");
   await expect(page.locator(".answering")).toContainText('chances of failing in "SLA"');
+});
+
+test("a network's picture chooses its terminals, and lights up a cut", async ({ page }) => {
+  await page.goto(
+    linkTo("network", checked("network", { text: "s -> a 0.9\na -> t 0.8\ns t 0.5", between: ["s", "t"] })),
+  );
+  const picture = page.getByRole("group", { name: "Picture of the network" });
+  await expect(page.locator(".figure")).toContainText("43/50");
+  await page.getByRole("radio", { name: "Cuts" }).check();
+  await page.getByRole("row", { name: "a -> t, s -- t" }).hover();
+  await expect(picture.locator(".lit title")).toHaveText(["a -> t", "s -- t"]);
+  await picture.getByRole("checkbox", { name: "a" }).locator("circle").click();
+  await expect(page.getByRole("row", { name: /^s -> a 0/ })).toBeVisible();
 });

@@ -33,7 +33,7 @@ impl Search {
             Op::Variable(_) | Op::Until(..) | Op::Statistic(..) | Op::Repeat | Op::DieOf | Op::Each(..) | Op::Stops => {
                 return false;
             }
-            Op::Stationary(_) => return false,
+            Op::Over(..) => return false,
             Op::Let(variable) => self.changing.push(variable),
             _ => {}
         }

@@ -156,7 +156,7 @@ impl Slices<'_> {
             (_, Some(Listing::Slice), [_, first, last]) if is_cut && is_hand => Some(hand(stretch(first, last)?)),
             (Op::Variable(_) | Op::Until(..) | Op::Statistic(..), ..) => None,
             (op, _, parts) => {
-                if let Op::Let(name) | Op::Each(name, _) | Op::Stationary(name) = op {
+                if let Op::Let(name) | Op::Each(name, _) | Op::Over(name, _) = op {
                     self.inner.push(*name);
                 }
                 let mut new = Vec::new();

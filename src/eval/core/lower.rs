@@ -12,7 +12,7 @@ use super::rewrite::rewrite;
 use super::sink::{bind, bind_all, bind_eagerly};
 use super::spread::spread;
 use super::wants::wants;
-use super::{Core, Gather, Node, Op, Place, Primitive, Recipe, Want};
+use super::{Core, Gather, Node, Op, Place, Primitive, Recipe, Task, Want};
 use crate::dice::Face;
 use crate::exact::Ratio;
 use crate::support::error::Span;
@@ -41,6 +41,7 @@ pub struct Lowering<'a> {
     rewrites: bool,
     has_tuples: bool,
     has_shuffles: bool,
+    has_reals: bool,
     named: FxHashMap<Span, VariableId>,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Lowering<'a> {
             rewrites,
             has_tuples: false,
             has_shuffles: false,
+            has_reals: false,
             named: FxHashMap::default(),
         }
     }
@@ -148,6 +150,7 @@ impl<'a> Lowering<'a> {
             names: self.names,
             source: source.into(),
             has_tuples: self.has_tuples,
+            has_reals: self.has_reals,
             ranges: self.tree.ranges.clone(),
             named: self.named,
         }
@@ -310,8 +313,20 @@ impl<'a> Lowering<'a> {
             Listing(self::Listing::Stationary)
                 if let ExprKind::Each { variable, source, body } = &arguments[0].kind =>
             {
-                return Node::new(Op::Stationary(*variable), vec![self.value(source), self.number(body)], span);
+                return Node::new(
+                    Op::Over(*variable, Task::Stationary),
+                    vec![self.value(source), self.number(body)],
+                    span,
+                );
             }
+            Search(search) if let ExprKind::Each { variable, source, body } = &arguments[0].kind => {
+                return Node::new(
+                    Op::Over(*variable, Task::Search(search)),
+                    vec![self.value(source), self.number(body)],
+                    span,
+                );
+            }
+            Uniform => self.has_reals = true,
             Listing(self::Listing::Shuffle) => self.has_shuffles = true,
             Stops => return Node::new(Op::Stops, vec![self.value(&arguments[0])], span),
             Repeat => return Node::new(Op::Repeat, arguments.iter().map(|it| self.number(it)).collect(), span),

@@ -28,7 +28,8 @@ use crate::support::error::Span;
 use crate::support::stack::deep;
 use crate::syntax::quote;
 use crate::syntax::tree::{
-    Comparison, End, Explosion, Function, Listing, Nature, Operator, RecipeId, Statistic, SymbolRange, VariableId,
+    Comparison, End, Explosion, Function, Listing, Nature, Operator, RecipeId, Search, Statistic, SymbolRange,
+    VariableId,
 };
 
 /// What the queries of a program share.
@@ -40,6 +41,8 @@ pub struct Core {
     /// For explanations to quote.
     pub source: String,
     pub has_tuples: bool,
+    /// Whether `Uniform` stands anywhere.
+    pub has_reals: bool,
     pub ranges: Vec<SymbolRange>,
     /// Variables that the program does not use, for the hands that are dealt from a shuffle.
     spare: Range<VariableId>,
@@ -128,13 +131,20 @@ pub enum Op {
     Until(VariableId, Arc<Node>),
     /// A handful, and what is evaluated afresh for each of its members.
     Each(VariableId, Gather),
-    /// The list of a chain's first states, and the state that follows the variable: a state by its share in the long run.
-    Stationary(VariableId),
+    /// Where the variable starts from or what it may be, and what is evaluated for each value that it takes.
+    Over(VariableId, Task),
     Call(RecipeId, Place),
     /// A quantile has its level for a part.
     Statistic(Statistic, Arc<Node>),
     /// Whether the part comes to an end.
     Stops,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
+    /// From a list of first states and the next state: a state by its share of the long run.
+    Stationary,
+    Search(Search),
 }
 
 /// What is kept of the dice that a comprehension makes.
@@ -265,14 +275,14 @@ impl Node {
             Op::Until(_, inner) | Op::Statistic(_, inner) => free.extend(&inner.free),
             _ => {}
         }
-        if let Op::Let(bound) | Op::Until(bound, _) | Op::Each(bound, _) | Op::Stationary(bound) = &op {
+        if let Op::Let(bound) | Op::Until(bound, _) | Op::Each(bound, _) | Op::Over(bound, _) = &op {
             free.retain(|variable| variable != bound);
         }
         free.sort_unstable();
         free.dedup();
         let rolls = match &op {
             Op::Choose | Op::Roll | Op::Repeat | Op::Until(..) | Op::Statistic(..) | Op::Each(..) | Op::Stops => true,
-            Op::Stationary(_) => true,
+            Op::Over(..) => true,
             Op::Call(_, place) => *place == Place::Apart,
             Op::Primitive(primitive) => primitive.nature() == Nature::Random,
             Op::Constant(_) | Op::Variable(_) | Op::Symbol(_) | Op::Rejected => false,
@@ -352,7 +362,7 @@ impl Node {
     /// Whether it rolls anything itself, whatever its parts do. A comprehension or a statistic does not.
     pub fn is_roll(&self) -> bool {
         match &self.op {
-            Op::Choose | Op::Roll | Op::Repeat | Op::Until(..) | Op::Stops | Op::Stationary(_) => true,
+            Op::Choose | Op::Roll | Op::Repeat | Op::Until(..) | Op::Stops | Op::Over(_, Task::Stationary) => true,
             Op::Primitive(primitive) => primitive.nature() == Nature::Random,
             _ => false,
         }
@@ -397,7 +407,7 @@ impl Node {
     /// The parts that are evaluated at most once.
     pub fn once(&self) -> Range<usize> {
         match self.op {
-            Op::Repeat | Op::Each(..) | Op::Stationary(_) => 0..1,
+            Op::Repeat | Op::Each(..) | Op::Over(..) => 0..1,
             Op::DieOf | Op::Until(..) | Op::Stops => 0..0,
             _ => 0..self.parts.len(),
         }

@@ -81,7 +81,7 @@ fn capped(node: &Node) -> Option<Node> {
         }
         let users = node.parts.iter().filter(|part| part.uses(dice));
         let caps = users.map(|part| deep(|| cap(part, dice))).collect::<Option<Vec<i64>>>()?;
-        caps.into_iter().max().filter(|_| !matches!(node.op, Op::Until(..) | Op::Stops | Op::Stationary(_)))
+        caps.into_iter().max().filter(|_| !matches!(node.op, Op::Until(..) | Op::Stops | Op::Over(..)))
     }
     let (Op::Let(variable), [dice @ Node { op: Op::Roll, .. }, body]) = (&node.op, &node.parts[..]) else {
         return None;

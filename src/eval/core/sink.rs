@@ -44,7 +44,7 @@ fn sink(variable: VariableId, roll: Node, mut body: Node, into_branches: bool) -
         (Op::Variable(own), _) if *own == variable => return roll,
         // These run their parts any number of times.
         (Op::DieOf | Op::Until(..) | Op::Statistic(..), _)
-        | (Op::Repeat | Op::Each(..) | Op::Stationary(_), [1])
+        | (Op::Repeat | Op::Each(..) | Op::Over(..), [1])
         | (_, []) => None,
         (Op::If | Op::Choose, [only]) if !into_branches && body.branches().contains(only) => None,
         (_, &[only]) => Some(body.parts.remove(only)),

@@ -26,6 +26,8 @@ pub enum Row {
     AtMost(Ratio),
     Face(Face),
     AtLeast(Ratio),
+    /// The real numbers from the first up to the second.
+    Stretch(Ratio, Ratio),
 }
 
 pub struct Rows {
@@ -204,6 +206,7 @@ pub fn in_order(mut odds: Odds<Row>) -> Odds<Row> {
         Row::AtMost(_) => Key::Least,
         Row::Face(face) => key(face),
         Row::AtLeast(_) => Key::Most,
+        Row::Stretch(start, _) => Key::Number(start.clone()),
     });
     odds
 }

@@ -107,7 +107,7 @@ impl Interpreter<'_> {
         match node.op {
             // An inlined recipe may bind a name that the bounds use.
             Op::Let(inner) | Op::Each(inner, _) if outer.uses(inner) => None,
-            Op::Until(..) | Op::Statistic(..) | Op::Stationary(_) => None,
+            Op::Until(..) | Op::Statistic(..) | Op::Over(..) => None,
             _ if users.peek().is_none() => None,
             _ => users.try_for_each(|part| deep(|| self.find_bounds(variable, part, outer, bounds))),
         }

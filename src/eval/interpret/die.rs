@@ -40,7 +40,7 @@ impl Interpreter<'_> {
     }
 
     /// Notes that a weight in letters is taken not to be negative.
-    fn assume(&self, weight: &Ratio, nonzero: bool) {
+    pub(super) fn assume(&self, weight: &Ratio, nonzero: bool) {
         if !weight.is_number() {
             self.journal.assume(Proviso::weight(weight.clone(), nonzero));
         }

@@ -2,6 +2,7 @@
 //! variance where the parts are independent. No table is made of what they join.
 
 use super::Interpreter;
+use super::numbers::expected;
 use crate::dice::terms::Terms;
 use crate::dice::{Reading, Test, mean};
 use crate::eval::core::{Node, Op, Primitive, Want};
@@ -29,7 +30,10 @@ impl Interpreter<'_> {
             Op::Variable(_) => is_random(),
             Op::Roll | Op::Repeat | Op::Primitive(Primitive::Keep(..) | Primitive::Drop(_)) => true,
             Op::Primitive(Primitive::Function(function)) => {
-                matches!(function, Size | Highest | Lowest | Draw | Pool | Read(Reading::Distinct | Reading::Sets))
+                matches!(
+                    function,
+                    Poisson | Size | Highest | Lowest | Draw | Pool | Read(Reading::Distinct | Reading::Sets)
+                )
             }
             _ => false,
         }
@@ -110,6 +114,13 @@ impl Interpreter<'_> {
                     && let Some(counts) = self.counts(count)? =>
             {
                 Ok(copies(&counts, &of(each)?))
+            }
+            (Op::Primitive(Primitive::Function(Function::Poisson)), [mean]) if order <= 2 => {
+                let means = self.infer().observe(self.eval(mean, world)?, &mut |mean, world| world.number(mean))?;
+                here(self.average(means, &|mean| {
+                    self.assume(expected(&mean)?, false);
+                    Ok([Ratio::ONE, mean.clone(), &mean + mean.pow(2)][..=order].to_vec())
+                }))
             }
             (Op::Roll, _)
                 if self.is_closed(node)

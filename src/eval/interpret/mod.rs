@@ -16,8 +16,10 @@ mod lists;
 mod maps;
 mod numbers;
 mod primitive;
+mod reals;
 mod rolls;
 mod scores;
+mod search;
 mod shortcuts;
 mod stationary;
 mod statistic;
@@ -27,7 +29,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::eval::core::{Core, Node, Op, Place, Want};
+use crate::dice::symbol_has_no_size;
+use crate::eval::core::{Core, Node, Op, Place, Task, Want};
 use crate::eval::infer::{Caches, Conditions, Inference, Rows, accepted};
 use crate::eval::model::{Case, Cases, Die, Findings, Flow, Handful, Journal, Memo, Rule, Symbols, Value, World, add};
 use crate::exact::{Odds, Ratio};
@@ -37,6 +40,7 @@ use crate::support::stack::deep;
 use crate::symbolic::Meaning;
 use crate::syntax::tree::{RecipeId, VariableId};
 pub use comprehension::Comprehension;
+pub use search::best;
 pub use statistic::{Held, Solved};
 
 /// Lists of arguments, each with what is known where it comes up.
@@ -118,6 +122,20 @@ impl<'a> Interpreter<'a> {
         Interpreter { slots: self.slots.clone(), symbols: self.symbols.clone(), ..fresh }
     }
 
+    /// As [`Interpreter::afresh`], for work in letters of its own. The node's variables are made known.
+    fn with_unknowns(&self, node: &Node, world: &World) -> Flow<Interpreter<'a>> {
+        let mut own = self.afresh(self.recursion.clone());
+        own.symbols.has_unknowns = true;
+        for (&variable, value) in node.free.iter().zip(self.known(node, world)?) {
+            own.set(variable, value);
+        }
+        if self.has_letters() { Err(symbol_has_no_size().into()) } else { Ok(own) }
+    }
+
+    fn unknown(&self, name: String) -> Ratio {
+        self.symbols.alphabet().atom(Meaning::Symbol { name, whole: false })
+    }
+
     pub fn infer(&self) -> Inference<'_> {
         let Interpreter { context, caches, symbols, journal, .. } = self;
         Inference { context, caches, symbols, journal, conditions: self }
@@ -133,7 +151,7 @@ impl<'a> Interpreter<'a> {
 
     /// Whether some symbol's present value is no number.
     pub fn has_letters(&self) -> bool {
-        self.symbols.variables.iter().any(|&symbol| !self.holds_number(symbol))
+        self.symbols.has_unknowns || self.symbols.variables.iter().any(|&symbol| !self.holds_number(symbol))
     }
 
     /// Whether the work so far has added to the symbols' letters, or has found any of them to be whole.
@@ -150,7 +168,12 @@ impl<'a> Interpreter<'a> {
     /// The answer to a query.
     pub fn rows(&self, node: &Node) -> Result<(Rows, Findings)> {
         let (rows, findings) = self.journal.apart(|| {
-            let rows = self.infer().tabulate(accepted(self.eval(node, &World::EMPTY)?, &self.journal)?)?;
+            let cases = match self.over_reals(node, &World::EMPTY)? {
+                Some(law) if law.is_continuous() => return self.in_stretches(node, &law),
+                Some(law) => law.cases(self.context)?,
+                None => self.eval(node, &World::EMPTY)?,
+            };
+            let rows = self.infer().tabulate(accepted(cases, &self.journal)?)?;
             self.infer().follow_unread().map(|()| rows)
         });
         Ok((rows.map_err(|halt| halt.into_error().at(node.span))?, findings))
@@ -307,7 +330,11 @@ impl<'a> Interpreter<'a> {
                 &parts[0],
                 world,
             ),
-            Op::Stationary(state) => self.with_operands(&parts[..1], world, &mut |starts, world| {
+            Op::Over(variable, Task::Search(search)) => self.with_operands(&parts[..1], world, &mut |source, world| {
+                let values = self.infer().members(&source[0].handful(), world)?;
+                Ok(Value::Plain(self.search(*search, *variable, &values, node, world)?).certain(world))
+            }),
+            Op::Over(state, Task::Stationary) => self.with_operands(&parts[..1], world, &mut |starts, world| {
                 let shares = self.stationary(*state, world.face(&starts[0])?.in_order()?, &parts[1], world)?;
                 Ok(shares.relabel(|state| Value::Plain(state).within(world)))
             }),

@@ -79,7 +79,9 @@ impl Interpreter<'_> {
         if let Some((count, what)) = count.filter(|(count, _)| count.is_number()) {
             natural(count, what)?;
         } else if k.is_number() && !k.is_whole() {
-            return Err(Error::bad_input(format!("a whole number of things is chosen, not {}", operands[1])).into());
+            return Err(Error::bad_input(format!("a whole number of things is chosen, not {}", operands[1]))
+                .with_help("for the number of successes in n trials, write `Binomial(n, p)`")
+                .into());
         }
         if numbers.iter().all(Ratio::is_number) {
             if function == Function::Binomial && (k.is_negative() || n.is_negative() || !n.is_whole()) {
@@ -209,4 +211,25 @@ pub(super) fn square_root(number: &Ratio) -> Result<Ratio> {
         return Err(Error::bad_input(format!("this can take the square root of {number}, which is negative")));
     }
     number.square_root().ok_or_else(|| Error::not_exact(format!("the square root of {number} is no fraction")))
+}
+
+/// `exp` or `log`, which is a fraction at just one place.
+pub(super) fn exponential(function: Function, number: &Ratio) -> Result<Ratio> {
+    match function {
+        Function::Exp if number.is_zero() => Ok(Ratio::ONE),
+        Function::Exp => Err(Error::not_exact(format!("exp({number}) is no fraction"))),
+        _ if *number <= Ratio::ZERO => {
+            Err(Error::bad_input(format!("`log` takes a number above 0, but this can be {number}")))
+        }
+        _ if *number == Ratio::ONE => Ok(Ratio::ZERO),
+        _ => Err(Error::not_exact(format!("log({number}) is no fraction"))),
+    }
+}
+
+/// Insists that it can be the mean of a `Poisson`.
+pub(super) fn expected(mean: &Ratio) -> Result<&Ratio> {
+    if mean.is_number() && mean.is_negative() {
+        return Err(Error::bad_input(format!("the mean of `Poisson` is 0 or more, but this can be {mean}")));
+    }
+    Ok(mean)
 }

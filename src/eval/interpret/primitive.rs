@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::Interpreter;
-use super::numbers::square_root;
+use super::numbers::{expected, exponential, square_root};
 use crate::dice::terms::BYTES_A_FACE;
 use crate::dice::{Face, Hand, Test, gather};
 use crate::eval::core::{EntryForm, Primitive, TestForm};
@@ -124,6 +124,14 @@ impl Interpreter<'_> {
                 world.passes(&Test::Parity((function == Odd).into()), &operands[0])?.into()
             }
             Sqrt => square_root(&world.face(&operands[0])?.plain_number()?)?.into(),
+            Exp | Log => exponential(function, &world.face(&operands[0])?.plain_number()?)?.into(),
+            Poisson if expected(&world.face(&operands[0])?.plain_number()?)?.is_zero() => Value::ZERO,
+            Poisson => return Err(Error::not_exact("the chances of `Poisson` are no fractions").into()),
+            Uniform => {
+                return Err(
+                    Error::not_exact("`Uniform` has no exact answer inside a die, a loop or a recursion").into()
+                );
+            }
             Factorial | Harmonic | Binomial => self.counting(function, operands, world)?.into(),
             Numeric(numeric) => self.numeric(numeric, operands, world)?,
             Listing(listing) => self.listing(listing, operands, world)?,
@@ -139,7 +147,7 @@ impl Interpreter<'_> {
             Without => self.without(&handful(), &operands[1].handful(), world)?.into(),
             Beats => self.beats(&handful(), &operands[1].handful(), world)?.into(),
             Last | Previous | Streak | Ends => in_order(function, ordered(&handful(), world)?, &operands[1..], world)?,
-            Min | Max | Sum | Stops | Repeat => unreachable!("lowering makes other nodes of these"),
+            Min | Max | Sum | Stops | Repeat | Search(_) => unreachable!("lowering makes other nodes of these"),
             Chance | Draw | Pool | Deal | Subsets => unreachable!("these have several cases, or stand in other nodes"),
         })
     }

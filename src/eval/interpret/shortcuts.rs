@@ -195,6 +195,14 @@ impl Interpreter<'_> {
             (Op::Primitive(Primitive::Negate), [part]) => {
                 deep(|| self.terms(part))?.map(|it| Terms::Negated(it.into()))
             }
+            // As a named law with a worked-out chance is, once its recipe has been put in its place.
+            (Op::Primitive(Primitive::Total), [Node { op: Op::Let(name), parts, .. }])
+                if let [setting, dice @ Node { op: Op::Roll | Op::Repeat, .. }] = &parts[..]
+                    && !setting.is_random
+                    && let Some(case) = self.eval(setting, &World::EMPTY)?.only() =>
+            {
+                self.with_values(&[*name], vec![case.value.clone()], || deep(|| self.copies(dice)))?
+            }
             (Op::Primitive(Primitive::Total), [sum @ Node { op: Op::Sum, .. }]) => deep(|| self.terms(sum))?,
             (Op::Primitive(Primitive::Total), [dice @ Node { op: Op::Roll | Op::Repeat, .. }]) => {
                 deep(|| self.copies(dice))?

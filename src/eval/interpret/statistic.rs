@@ -8,8 +8,8 @@ use crate::eval::core::Node;
 use crate::eval::infer::accepted;
 use crate::eval::model::{Case, Die, Findings, Flow, Halt, Handful, Value, World};
 use crate::exact::{Odds, Ratio};
-use crate::support::error::{Cause, Result};
-use crate::syntax::tree::{Statistic, VariableId};
+use crate::support::error::{Cause, Error, Result};
+use crate::syntax::tree::{Function, Statistic, VariableId};
 
 /// A value that has been rolled already.
 pub enum Held<T> {
@@ -69,7 +69,20 @@ impl Interpreter<'_> {
             return Ok(value.into());
         }
         let level = level.first().map(|level| world.number(level)).transpose()?;
+        let reals = self.over_reals(body, world)?;
+        if let Some(law) = reals.as_ref().filter(|law| law.is_continuous()) {
+            return match statistic {
+                Statistic::Mean | Statistic::Variance => {
+                    Ok(law.moments(self.context)?[usize::from(statistic == Statistic::Variance)].clone().into())
+                }
+                Statistic::Chance => Ok(Value::ZERO.truth()?.into()),
+                Statistic::Quantile => {
+                    Err(Error::not_exact("a quantile of a real number need not be a fraction").into())
+                }
+            };
+        }
         if matches!(statistic, Statistic::Mean | Statistic::Variance)
+            && reals.is_none()
             && self.context.takes_shortcuts()
             && self.is_closed(body)
         {
@@ -80,7 +93,8 @@ impl Interpreter<'_> {
                 other => drop(other?),
             }
         }
-        let cases = accepted(self.apart(body, world)?, &self.journal).map_err(|error| error.at(body.span))?;
+        let cases = reals.map_or_else(|| self.apart(body, world), |law| law.cases(self.context))?;
+        let cases = accepted(cases, &self.journal).map_err(|error| error.at(body.span))?;
         if statistic == Statistic::Chance {
             cases.outcomes().try_for_each(|case| case.value.truth().map(drop)).map_err(|error| error.at(body.span))?;
         }
@@ -108,7 +122,8 @@ impl Interpreter<'_> {
             return self.dealt_mean(body);
         }
         // A formula's provisos are those of the table that it comes from.
-        if self.has_letters() || !self.has_law(body) {
+        let has_no_table = || self.core.reaches([body], |node| node.function() == Some(Function::Poisson));
+        if self.has_letters() && !has_no_table() || !self.has_law(body) {
             return Ok(self.terms(body)?.map(|terms| terms.moments()[which].clone()));
         }
         let moments = self.moments(body, which + 1, &World::EMPTY)?;

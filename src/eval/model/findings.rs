@@ -8,9 +8,11 @@ use rustc_hash::FxBuildHasher;
 
 use crate::exact::Ratio;
 use crate::symbolic::{Proviso, Step};
+use crate::syntax::Note;
 
 /// A query may solve thousands of chains. The first few tell the story.
 const MOST_CHAINS: usize = 3;
+const MOST_NOTES: usize = 3;
 
 #[derive(Clone, Default)]
 pub struct Findings {
@@ -18,6 +20,7 @@ pub struct Findings {
     pub provisos: IndexSet<Proviso, FxBuildHasher>,
     /// Whether something was taken for granted that the provisos cannot say, so that they do not find every error.
     pub has_gaps: bool,
+    pub notes: Vec<Note>,
 }
 
 /// Steps that belong together.
@@ -70,6 +73,13 @@ impl Journal {
         self.0.borrow_mut().tell(&passage.into());
     }
 
+    pub fn note(&self, note: Note) {
+        let notes = &mut self.0.borrow_mut().notes;
+        if !notes.contains(&note) && notes.len() < MOST_NOTES {
+            notes.push(note);
+        }
+    }
+
     pub fn assume(&self, proviso: Proviso) {
         self.0.borrow_mut().provisos.insert(proviso);
     }
@@ -89,6 +99,7 @@ impl Journal {
     }
 
     pub fn enter(&self, findings: &Findings) {
+        findings.notes.iter().for_each(|note| self.note(note.clone()));
         let mut own = self.0.borrow_mut();
         for passage in &findings.passages {
             own.tell(passage);

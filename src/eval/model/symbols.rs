@@ -17,6 +17,8 @@ pub struct Symbols {
     pub letters: Letter,
     /// For each of those letters, the range that was declared.
     pub ranges: Vec<Option<SymbolRange>>,
+    /// Whether there are letters that no symbol stands for: uniform numbers, or what a search looks for.
+    pub has_unknowns: bool,
     /// The place on a line of calls, while it is being proved that they never end.
     pub counter: RefCell<Option<Counter>>,
 }

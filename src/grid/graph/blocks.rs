@@ -30,7 +30,10 @@ struct Visit {
 pub fn pieces(graph: &Graph) -> Option<Pieces> {
     const UNSEEN: usize = usize::MAX;
     let (ways, node_parts, mut pieces) = (graph.ways(), graph.node_parts(), Pieces::default());
-    let Some(root) = graph.terminal.iter().position(|&terminal| terminal) else { return Some(pieces) };
+    let Some(root) = graph.root() else { return Some(pieces) };
+    if graph.reached().iter().zip(&graph.terminal).any(|(&reached, &terminal)| terminal && !reached) {
+        return None;
+    }
     // `needed` grows by the nodes that a terminal hangs from. `reach` is the least depth that a node's subtree links to.
     let mut needed = graph.terminal.clone();
     let mut depth = vec![UNSEEN; graph.nodes()];
@@ -60,17 +63,17 @@ pub fn pieces(graph: &Graph) -> Option<Pieces> {
                 needed[parent] = true;
                 match links[..] {
                     [bridge] => pieces.vital.push(bridge),
-                    _ => pieces.blocks.push(block(graph, links, &needed, &node_parts)),
+                    _ => pieces.blocks.push(block(graph, parent, links, &needed, &node_parts)),
                 }
             }
         }
     }
     pieces.vital.extend((0..graph.nodes()).filter(|&node| needed[node]).filter_map(|node| node_parts[node]));
-    (0..graph.nodes()).all(|node| !graph.terminal[node] || depth[node] != UNSEEN).then_some(pieces)
+    Some(pieces)
 }
 
-/// Its terminals do not fail: their chances are counted once, as vital parts.
-fn block(whole: &Graph, links: Vec<usize>, needed: &[bool], node_parts: &[Option<usize>]) -> Block {
+/// Its terminals do not fail: their chances are counted once, as vital parts. Every way from the root enters it at `entry`.
+fn block(whole: &Graph, entry: usize, links: Vec<usize>, needed: &[bool], node_parts: &[Option<usize>]) -> Block {
     let mut numbers = Map::<usize, usize>::default();
     let mut number = |node: usize| {
         let next = numbers.len();
@@ -78,6 +81,8 @@ fn block(whole: &Graph, links: Vec<usize>, needed: &[bool], node_parts: &[Option
     };
     let mut graph =
         Graph { links: links.iter().map(|&link| whole.links[link].map(&mut number)).collect(), ..Graph::default() };
+    graph.one_way = (0..links.len()).filter(|&own| whole.is_one_way(links[own])).collect();
+    graph.source = (!graph.one_way.is_empty()).then(|| numbers[&entry]);
     let mut parts = links;
     for (&node, &own) in &numbers {
         graph.terminal.push(needed[node]);

@@ -121,6 +121,23 @@ pub fn narrow(graph: &Graph, context: &Context) -> Result<Order> {
     Ok(best)
 }
 
+/// A number of states that some layer reaches at least, which tells where the frontier's width does not. Some nodes of the
+/// frontier are centres, and each of the others joins any one centre that it has a link to, or none.
+pub fn fewest_states(graph: &Graph, order: &[usize]) -> f64 {
+    let ways = graph.ways();
+    let (mut left, mut frontier, mut fewest) = (Vec::from_iter(ways.iter().map(Vec::len)), Vec::new(), 1.0_f64);
+    for &node in order {
+        ways[node].iter().for_each(|way| left[way.0] -= 1);
+        frontier.push(node);
+        frontier.retain(|&node| left[node] > 0);
+        let (centres, others) = frontier.split_at(frontier.len() / 3);
+        let choices =
+            |&other: &usize| 1 + centres.iter().filter(|&&it| ways[other].iter().any(|way| way.0 == it)).count();
+        fewest = fewest.max(others.iter().map(|other| choices(other) as f64).product());
+    }
+    fewest
+}
+
 impl Search<'_> {
     fn farthest(&self, from: u32) -> u32 {
         let (mut seen, mut reached, mut next) = (vec![false; self.graph.nodes()], vec![from], 0);

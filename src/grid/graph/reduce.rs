@@ -52,6 +52,12 @@ impl Shrinking {
 
 impl Reduced {
     pub fn new(graph: &Graph) -> Reduced {
+        if !graph.one_way.is_empty() {
+            return Reduced {
+                core: Block { graph: graph.clone(), parts: (0..graph.parts()).collect() },
+                merges: Vec::new(),
+            };
+        }
         let ways = vec![BTreeMap::new(); graph.nodes()];
         let mut rest = Shrinking { ways, merges: Vec::new(), sizes: vec![1; graph.parts()] };
         let node_parts = graph.node_parts();

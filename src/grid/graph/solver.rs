@@ -6,8 +6,9 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 
 use super::blocks::{Block, Pieces, pieces};
+use super::order::Order;
 use super::reduce::Reduced;
-use super::{Graph, joining, order};
+use super::{Graph, cuts, joining, order, reaching};
 use crate::exact::Fraction;
 use crate::exact::gcd::Denominator;
 use crate::grid::automaton::{Automaton, Size};
@@ -77,12 +78,28 @@ impl GraphSolver<'_> {
         let context = self.context;
         let automaton = context.memo(AutomatonOf(graph.clone()), || {
             let order = order::narrow(graph, context)?;
-            let Some(gates) = order.cost.is_finite().then(|| joining::gates(graph, &order.nodes)).flatten() else {
-                return Err(Error::limit("this network is too densely linked to solve in any amount of memory"));
-            };
+            let too_dense = || Error::limit("this network is too densely linked to solve in any amount of memory");
             let admission = demand.admission("this network", self.max_work, context);
-            let least = order.cost * LEAST_SHARE;
-            admission.admit(Size { breadth: least / gates.len() as f64, stored: least, visited: least })?;
+            let admit = |least: f64| {
+                admission.admit(Size { breadth: least / graph.parts() as f64, stored: least, visited: least })
+            };
+            if graph.source.is_some() {
+                let order = reaching::downstream(graph).filter(|it| it.cost < order.cost).unwrap_or_else(|| Order {
+                    cost: order.cost.max(order::fewest_states(graph, &order.nodes) / LEAST_SHARE),
+                    ..order
+                });
+                let gates = order
+                    .cost
+                    .is_finite()
+                    .then(|| reaching::gates(graph, &order.nodes))
+                    .flatten()
+                    .ok_or_else(too_dense)?;
+                admit(order.cost * LEAST_SHARE)?;
+                return reaching::automaton(&gates, &admission, context);
+            }
+            let gates =
+                order.cost.is_finite().then(|| joining::gates(graph, &order.nodes)).flatten().ok_or_else(too_dense)?;
+            admit((order.cost * LEAST_SHARE).max(order::fewest_states(graph, &order.nodes)))?;
             let parts = Vec::from_iter(gates.iter().map(|gate| gate.part));
             Automaton::of_steps(&gates, &parts, &admission, context)
         })?;
@@ -197,6 +214,24 @@ impl GraphSolver<'_> {
             }
         }
         Ok(importance)
+    }
+
+    /// So many of the likeliest minimal sets of parts whose failure parts the terminals, each with its chance.
+    pub fn cuts(&self, p: &Fraction, most: usize) -> Result<Vec<(Vec<usize>, Fraction)>> {
+        let Some(Pieces { vital, blocks }) = pieces(self.graph) else { return Ok(Vec::new()) };
+        let failures = |parts: &[usize]| Vec::from_iter(self.at(parts, p).into_iter().map(|it| Fraction::from(1) - it));
+        let mut found = Vec::from_iter(vital.iter().map(|&part| vec![part]).zip(failures(&vital)));
+        for Block { graph, parts } in blocks {
+            let automaton = self.automaton(&graph, Demand::of::<f64>(1.0, 2, 2))?;
+            for (cut, chance) in cuts::likeliest(&automaton, &failures(&parts), most, self.context)? {
+                let mut cut = Vec::from_iter(cut.into_iter().map(|own| parts[own]));
+                cut.sort_unstable();
+                found.push((cut, chance));
+            }
+        }
+        found.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0))));
+        found.truncate(most);
+        Ok(found)
     }
 
     /// For each number of working parts among those that follow p, the ways to be joined, and what to divide those by.

@@ -18,7 +18,8 @@ use crate::support::context::Context;
 use crate::support::error::{Error, Result};
 use crate::support::suggestions::nearest;
 
-/// Nodes and undirected links that fail independently, and the question whether some of the nodes stay joined.
+/// Nodes and links that fail independently, and the question whether some of the nodes stay joined. If some links are
+/// one-way, the question is whether the first of those nodes reaches the others.
 ///
 /// A link works with its own chance, or else with the chance p that each answer is asked at. With the feature `report`,
 /// `str::parse` reads a list of links, a spreadsheet's CSV, GraphML or GML.
@@ -46,6 +47,8 @@ pub struct Network {
     #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub(crate) columns: Vec<String>,
     pub(crate) links: Vec<([usize; 2], Option<Fraction>)>,
+    /// The numbers of the links that lead only from their first end to their second, rising.
+    pub(crate) one_way: Vec<usize>,
     /// With none, all nodes are.
     pub(crate) terminals: Vec<usize>,
     max_work: f64,
@@ -59,15 +62,18 @@ pub struct Component {
     pub nodes: Vec<String>,
     /// Among links with the same ends, from 1.
     pub number: usize,
+    /// Whether it is a link that leads only from its first end to its second.
+    pub is_one_way: bool,
     /// That it works, unless it follows p.
     pub chance: Option<Fraction>,
 }
 
 impl std::fmt::Display for Component {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let sign = if self.is_one_way { "->" } else { "--" };
         match (&self.nodes[..], self.number) {
-            ([a, b], 1) => write!(f, "{a} -- {b}"),
-            ([a, b], number) => write!(f, "{a} -- {b} ({number})"),
+            ([a, b], 1) => write!(f, "{a} {sign} {b}"),
+            ([a, b], number) => write!(f, "{a} {sign} {b} ({number})"),
             (nodes, _) => write!(f, "node {}", nodes.concat()),
         }
     }
@@ -96,6 +102,7 @@ impl Network {
             namesakes: Map::default(),
             columns: Vec::new(),
             links: Vec::new(),
+            one_way: Vec::new(),
             terminals: Vec::new(),
             max_work: f64::INFINITY,
         }
@@ -116,6 +123,34 @@ impl Network {
         let ends = [a, b].map(|name| self.added(name));
         self.links.push((ends, chance));
         Ok(())
+    }
+
+    /// Adds a link that leads only from one node to the other.
+    ///
+    /// ```
+    /// use oddsmith::{Context, Fraction, Network};
+    /// let mut stream = Network::new();
+    /// stream.one_way_link("spring", "sea", None)?;
+    /// let chance = |ends: &[&str]| stream.clone().between(ends)?.chances(&[Fraction::new(1, 3)], &Context::new());
+    /// assert_eq!([chance(&["spring", "sea"])?, chance(&["sea", "spring"])?].concat(), [Fraction::new(1, 3), 0.into()]);
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn one_way_link(&mut self, from: &str, to: &str, chance: Option<Fraction>) -> Result<()> {
+        self.link(from, to, chance)?;
+        self.one_way.push(self.links.len() - 1);
+        Ok(())
+    }
+
+    /// Whether any of its links is one-way.
+    pub fn is_directed(&self) -> bool {
+        !self.one_way.is_empty()
+    }
+
+    /// Lets every node fail that has no chance of its own yet: it works with this one.
+    pub fn every_node_chance(mut self, chance: Fraction) -> Result<Self> {
+        let chance = checked(chance)?;
+        self.nodes.values_mut().for_each(|own| _ = own.get_or_insert_with(|| chance.clone()));
+        Ok(self)
     }
 
     /// Lets a node fail: it works with this chance. A failed node joins nothing, and is itself joined to nothing.
@@ -198,13 +233,20 @@ impl Network {
     /// The links in their order, and then the nodes that may fail.
     pub fn components(&self) -> Vec<Component> {
         let name = |node: usize| self.nodes.get_index(node).map_or(String::new(), |(name, _)| name.clone());
-        let (mut components, mut beside) = (Vec::new(), Map::<[usize; 2], usize>::default());
-        for &([a, b], ref chance) in &self.links {
-            let number = *beside.entry([a.min(b), a.max(b)]).and_modify(|count| *count += 1).or_insert(1);
-            components.push(Component { nodes: vec![name(a), name(b)], number, chance: chance.clone() });
+        let (mut components, mut beside) = (Vec::new(), Map::<_, usize>::default());
+        for (link, &([a, b], ref chance)) in self.links.iter().enumerate() {
+            let is_one_way = self.one_way.binary_search(&link).is_ok();
+            let ends = if is_one_way { [a, b] } else { [a.min(b), a.max(b)] };
+            let number = *beside.entry((ends, is_one_way)).and_modify(|count| *count += 1).or_insert(1);
+            components.push(Component { nodes: vec![name(a), name(b)], number, is_one_way, chance: chance.clone() });
         }
         for (name, chance) in self.nodes.iter().filter(|node| node.1.is_some()) {
-            components.push(Component { nodes: vec![name.clone()], number: 1, chance: chance.clone() });
+            components.push(Component {
+                nodes: vec![name.clone()],
+                number: 1,
+                is_one_way: false,
+                chance: chance.clone(),
+            });
         }
         components
     }
@@ -227,6 +269,7 @@ impl Network {
     /// For each number of working links, from none to all, the sets of them that join the nodes. Chances play no part,
     /// and no node fails.
     pub fn counts(&self, context: &Context) -> Result<Vec<BigUint>> {
+        self.check_source()?;
         let (graph, chances) = (&Graph { failing: Vec::new(), ..self.graph() }, &vec![None; self.links.len()]);
         Ok(GraphSolver { graph, chances, max_work: self.max_work, context }.counts()?.0)
     }
@@ -240,15 +283,42 @@ impl Network {
         Ok(ranked)
     }
 
+    /// The minimal sets of components whose failure parts the nodes, each with the chance that all of it fails. These are
+    /// so many of the likeliest, in that order.
+    ///
+    /// ```
+    /// use oddsmith::{Context, Fraction, Network};
+    /// let ring = "s a 0.9\na t 0.8\ns t 0.5".parse::<Network>()?.between(&["s", "t"])?;
+    /// let (cut, chance) = &ring.cuts(&Fraction::from(1), 20, &Context::new())?[0];
+    /// assert_eq!(format!("{} and {}: {chance}", cut[0], cut[1]), "a -- t and s -- t: 1/10");
+    /// # Ok::<(), oddsmith::Error>(())
+    /// ```
+    pub fn cuts(&self, p: &Fraction, most: usize, context: &Context) -> Result<Vec<(Vec<Component>, Fraction)>> {
+        let (cuts, components) =
+            (self.solve(std::slice::from_ref(p), context, |solver| solver.cuts(p, most))?, self.components());
+        Ok(cuts
+            .into_iter()
+            .map(|(cut, chance)| (cut.into_iter().map(|it| components[it].clone()).collect(), chance))
+            .collect())
+    }
+
+    /// The terminals that the first does not reach along the arrows, even with everything working.
+    #[cfg(feature = "report")]
+    pub(crate) fn unreached(&self) -> Vec<&str> {
+        let reached = self.graph().reached();
+        self.names().enumerate().filter(|it| self.terminals.contains(&it.0) && !reached[it.0]).map(|it| it.1).collect()
+    }
+
     /// The chances, from networks whose parts really fail at random.
     pub fn estimates(&self, ps: &[Fraction], trials: Trials, context: &Context) -> Result<Vec<Estimate>> {
-        let graph = self.graph();
+        let graph = self.check_source().map(|()| self.graph())?;
         let simulator = Simulator::new(&graph, context);
         ps.iter().zip(0..).map(|(p, stream)| simulator.chance(&self.at(p)?, trials.stream(stream))).collect()
     }
 
     /// The importance of each of the [`components`](Self::components), in their order, by the same means.
     pub fn importance_estimates(&self, p: &Fraction, trials: Trials, context: &Context) -> Result<Vec<Estimate>> {
+        self.check_source()?;
         Simulator::new(&self.graph(), context).importance(&self.at(p)?, trials)
     }
 
@@ -258,7 +328,18 @@ impl Network {
             terminal[node] = true;
         }
         let failing = (0..self.nodes.len()).filter(|&node| self.nodes[node].is_some()).collect();
-        Graph { terminal, links: self.links.iter().map(|link| link.0).collect(), failing }
+        let (links, source) = (self.links.iter().map(|link| link.0).collect(), self.terminals.first().copied());
+        Graph { terminal, links, failing, one_way: self.one_way.clone(), source: source.filter(|_| self.is_directed()) }
+    }
+
+    pub(crate) fn check_source(&self) -> Result<()> {
+        if self.is_directed() && self.terminals.is_empty() {
+            return Err(Error::bad_input(
+                "this network is directed, so it needs a source and the nodes for that to reach",
+            )
+            .with_help("say between which nodes, with the source first"));
+        }
+        Ok(())
     }
 
     fn own_chances(&self) -> Vec<Option<Fraction>> {
@@ -272,6 +353,7 @@ impl Network {
     }
 
     fn solve<T>(&self, ps: &[Fraction], context: &Context, answer: impl FnOnce(GraphSolver) -> Result<T>) -> Result<T> {
+        self.check_source()?;
         for p in ps {
             checked(p.clone())?;
         }

@@ -6,7 +6,7 @@ use super::puzzle::Puzzle;
 use crate::puzzles::reliability::{Law, Reliability};
 use crate::report::draft::Sample;
 use crate::report::{Axis, Cell, Grid, Key, Measure, Question, Value};
-use crate::{Fraction, Remedy, Result, Trials};
+use crate::{Error, Fraction, Remedy, Result, Trials};
 
 /// The default, and the most that an approximate threshold has: floating point proves this many.
 const THRESHOLD_PLACES: u32 = 10;
@@ -61,12 +61,17 @@ fn question(puzzles: &[Puzzle], measure: &Measure, job: Job) -> Result<Question>
         }
         Measure::Counts => (format!("ways to {goal}"), vec![Axis::new(format!("open {part}s"))], setting),
         Measure::Total => (format!("ways to {goal}"), vec![], format!("{setting}, over all sets of open {part}s")),
+        Measure::Cuts(..) => return Err(no_cuts()),
     };
     if puzzles.len() > 1 {
         axes.insert(0, Axis { is_compared: true, ..Axis::new("size") });
     }
     check_trials(measure, job)?;
     Ok(Question { reading: Some(reading), ..Question::new(text, axes) })
+}
+
+fn no_cuts() -> Error {
+    Error::bad_input("cuts are found for networks, and not for grids")
 }
 
 impl Task<'_> {
@@ -109,6 +114,7 @@ impl Task<'_> {
                 }
             }
             Measure::Total => add(&[], Value::Number(network.total(context)?.into())),
+            Measure::Cuts(..) => return Err(no_cuts()),
             Measure::Polynomial => add(&[], Value::Polynomial(network.polynomial(context)?)),
             Measure::Threshold => {
                 let asked = wishes.digits.filter(|&places| !wishes.approximate || places < THRESHOLD_PLACES);

@@ -34,6 +34,7 @@ pub fn check_trials(measure: &Measure, job: Job) -> Result<()> {
         Measure::Chances(_) | Measure::Importance(_) => None,
         Measure::Polynomial => Some("a polynomial"),
         Measure::Threshold => Some("a threshold"),
+        Measure::Cuts(..) => Some("the cuts"),
         Measure::Counts => Some("counts"),
         Measure::Total => Some("a total"),
     };

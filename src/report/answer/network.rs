@@ -2,15 +2,21 @@
 
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::Job;
 use super::measure::{agreed, check_trials, curve_points, explained, p_axis, patiently, proven};
 use crate::report::draft::Sample;
+use crate::report::plot::graph::{Drawing, DrawnPart};
 use crate::report::{Axis, Cell, Key, Measure, Question, Value};
-use crate::{Component, Error, Estimate, Fraction, Network, Remedy, Result, Trials};
+use crate::{Component, Error, ErrorKind, Estimate, Fraction, Network, Remedy, Result, Trials};
 
 /// The significant digits of the chance of failure, where none are asked for.
 const FAILURE_DIGITS: u32 = 6;
+/// The nodes that a picture has room for.
+const MOST_DRAWN: usize = 200;
+/// In seconds. A picture whose colours would take longer has none.
+const WORK_FOR_COLOURS: f64 = 0.5;
 
 struct Task<'a> {
     network: &'a Network,
@@ -24,8 +30,9 @@ struct Task<'a> {
 
 pub fn answer(network: &Network, measure: &Measure, job: Job) -> Result<()> {
     check_trials(measure, job)?;
+    network.check_source()?;
     let ps = match measure {
-        Measure::Chances(ps) | Measure::Importance(ps) if network.follows_p() => ps.clone(),
+        Measure::Chances(ps) | Measure::Importance(ps) | Measure::Cuts(ps, _) if network.follows_p() => ps.clone(),
         _ => vec![0.into()],
     };
     let task = Task { network, measure, ps, job, ranked: RefCell::default() };
@@ -48,7 +55,10 @@ fn count(number: usize, noun: &str) -> String {
 fn in_pieces(network: &Network) -> Option<String> {
     const MOST_NAMED: usize = 6;
     let pieces = network.pieces();
-    let [smallest, _, ..] = &pieces[..] else { return None };
+    let [smallest, _, ..] = &pieces[..] else {
+        let unreached = network.unreached();
+        return Some(format!("even with everything working, no way along the arrows leads to {}", unreached.first()?));
+    };
     let mut names = smallest[..smallest.len().min(MOST_NAMED)].join(", ");
     if smallest.len() > MOST_NAMED {
         names += &format!(" and {} more", smallest.len() - MOST_NAMED);
@@ -63,13 +73,20 @@ impl Task<'_> {
     fn question(&self) -> Result<Question> {
         let Network { nodes, links, terminals, .. } = self.network;
         let names = Vec::from_iter(terminals.iter().filter_map(|&node| Some(nodes.get_index(node)?.0.as_str())));
-        let goal = match &names[..] {
+        let listed = |names: &[&str]| match names {
             [] => "all nodes".into(),
             [only] => only.to_string(),
             [others @ .., last] if others.len() < 6 => format!("{} and {last}", others.join(", ")),
             _ => count(names.len(), "node"),
         };
+        let (verb, goal) = match self.network.is_directed() {
+            true => ("reach", format!("{} from {}", listed(&names[1..]), names[0])),
+            false => ("join", listed(&names)),
+        };
         let mut reading = format!("{}, {}", count(nodes.len(), "node"), count(links.len(), "link"));
+        if self.network.is_directed() {
+            reading += &format!(", {} of them one-way", self.network.one_way.len());
+        }
         if !matches!(self.measure, Measure::Counts | Measure::Total) {
             reading += &match links.iter().filter(|link| link.1.is_none()).count() {
                 0 => "; each link works with its own chance".into(),
@@ -85,18 +102,27 @@ impl Task<'_> {
         }
         let mut axes = Vec::from_iter(self.network.follows_p().then(|| p_axis(&self.ps)));
         let text = match self.measure {
-            Measure::Chances(_) => format!("chance to join {goal}"),
+            Measure::Chances(_) => format!("chance to {verb} {goal}"),
             Measure::Importance(_) => {
                 axes.push(Axis::new("component"));
-                format!("importance to joining {goal}")
+                reading += "; importance is the chance with a part working, less the chance with it failed";
+                format!("importance to {verb}ing {goal}")
+            }
+            Measure::Cuts(..) => {
+                axes.push(Axis::new("cut"));
+                format!("likeliest ways to fail to {verb} {goal}")
             }
             Measure::Threshold => return Err(Error::bad_input("only a lattice has a threshold")),
             measure => {
                 axes = Vec::from_iter(matches!(measure, Measure::Counts).then(|| Axis::new("working links")));
-                format!("{} to join {goal}", if matches!(measure, Measure::Polynomial) { "chance" } else { "ways" })
+                format!("{} to {verb} {goal}", if matches!(measure, Measure::Polynomial) { "chance" } else { "ways" })
             }
         };
-        let heading = matches!(self.measure, Measure::Importance(_)).then_some("importance");
+        let heading = match self.measure {
+            Measure::Importance(_) => Some("importance"),
+            Measure::Cuts(..) => Some("all fail"),
+            _ => None,
+        };
         Ok(Question { reading: Some(reading), heading, ..Question::new(text, axes) })
     }
 
@@ -114,8 +140,37 @@ impl Task<'_> {
             let curve = ps.iter().zip(bounds).map(|(p, chance)| (p.to_f64(), chance.start().to_f64())).collect();
             draft.edit(|findings| _ = findings.report.questions[0].curves.insert(Vec::new(), curve));
         }
+        if wishes.curves || matches!(self.measure, Measure::Importance(_) | Measure::Cuts(..)) {
+            let drawing = self.drawing()?;
+            draft.edit(|findings| findings.report.questions[0].drawing = drawing);
+        }
         self.ranked.replace(cells.iter().map(|cell| cell.at.clone()).collect());
         Ok(cells)
+    }
+
+    /// With the importance of its links, if that is quick to find. `None` if it has too many nodes to be read.
+    fn drawing(&self) -> Result<Option<Arc<Drawing>>> {
+        let Network { nodes, links, terminals, .. } = self.network;
+        if nodes.len() > MOST_DRAWN || links.len() > 4 * MOST_DRAWN {
+            return Ok(None);
+        }
+        let p = if let [only] = &self.ps[..] { only.clone() } else { Fraction::new(9, 10) };
+        let ranked = match self.network.clone().max_work(WORK_FOR_COLOURS).importance(&p, self.job.context) {
+            Err(error) if error.kind() == ErrorKind::Limit => Vec::new(),
+            ranked => ranked?,
+        };
+        let part = |component: Component| DrawnPart {
+            name: component.to_string(),
+            importance: ranked.iter().find(|row| row.0 == component).map(|row| row.1.to_f64()),
+            is_one_way: component.is_one_way,
+        };
+        let ends = links.iter().map(|link| link.0);
+        Ok(Some(Arc::new(Drawing {
+            nodes: nodes.keys().cloned().collect(),
+            terminals: terminals.clone(),
+            links: ends.zip(self.network.components().into_iter().map(part)).collect(),
+            p: self.network.follows_p().then(|| p.significant(6)),
+        })))
     }
 
     fn cells(&self, network: &Network) -> Result<Vec<Cell>> {
@@ -138,6 +193,14 @@ impl Task<'_> {
                     for (component, importance) in network.importance(p, context)? {
                         let own = vec![("works", component.chance.as_ref().unwrap_or(p).significant(17))];
                         add(self.keys(p, Some(&component)), Value::Chance(importance), own);
+                    }
+                }
+            }
+            Measure::Cuts(_, most) => {
+                for p in &self.ps {
+                    for (cut, chance) in network.cuts(p, *most, context)? {
+                        let parts = Key::Text(Vec::from_iter(cut.iter().map(Component::to_string)).join(", "));
+                        add([self.keys(p, None), vec![parts]].concat(), Value::Chance(chance), Vec::new());
                     }
                 }
             }

@@ -102,6 +102,7 @@ fn enter(mut answer: Answer, misread: &mut Vec<&str>, job: Job) -> Result<()> {
         )
     });
     notes.extend(caveat.as_ref().map(|caveat| format!("the formula for `{}` is {caveat}", answer.text()).into()));
+    notes.extend(answer.notes().iter().map(|note| note.advice().clone()));
     let text = one_line(answer.text());
     let cell = Cell { caveat, ..cell(answer, job.wishes.polynomial)? };
     let limits = cell.restriction().map(|range| format!("the answer to `{text}` holds only for {range}").into());

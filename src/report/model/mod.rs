@@ -78,6 +78,8 @@ pub struct Question {
     pub(super) curves: HashMap<Vec<Key>, Vec<(f64, f64)>>,
     /// A floor plan, one character a place. The last two axes are then its row and column, counted from 1.
     pub(super) floor: Vec<String>,
+    /// The network that it is about.
+    pub(super) drawing: Option<Arc<super::plot::graph::Drawing>>,
 }
 
 impl Question {

@@ -46,7 +46,7 @@ pub fn draw(question: &Question, map: &Map, svg: &mut Svg) {
     }
 
     let key = top + rows * side + 16.0;
-    shades::key((left, key), map.greatest, svg);
+    shades::key((left, key), 0.0, map.greatest, svg);
     let named = [('S', "S: start"), ('E', "E: exit"), ('#', "#: wall"), ('_', "light grey: always free")];
     let present = named.iter().filter(|(place, _)| question.floor.iter().any(|row| row.contains(*place)));
     svg.text(

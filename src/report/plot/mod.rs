@@ -3,6 +3,7 @@
 pub mod chart;
 mod draw;
 mod floor;
+pub mod graph;
 mod pairs;
 mod scale;
 mod shades;
@@ -21,9 +22,12 @@ impl Report {
         let mut svg = Svg::default();
         for panel in &layout::panels(self, options, Medium::Plot) {
             let maps = heat::maps(panel.questions[0]);
+            if let Some(drawing) = &panel.questions[0].drawing {
+                drawing.draw(panel.questions[0], &mut svg);
+            }
             if panel.is_grid_of_pairs {
                 pairs::draw(panel, &mut svg);
-            } else if maps.is_empty() {
+            } else if maps.is_empty() && !panel.questions[0].is_told_by_drawing() {
                 for chart in &Chart::of(panel, context)? {
                     draw::chart(chart, &mut svg);
                 }

@@ -38,6 +38,6 @@ pub fn draw(panel: &Panel, svg: &mut Svg) {
             }
         }
     }
-    shades::key((left, bottom + 16.0), greatest, svg);
+    shades::key((left, bottom + 16.0), 0.0, greatest, svg);
     svg.bottom = bottom + 44.0 + MARGIN;
 }

@@ -21,10 +21,15 @@ pub fn ink(is_dark: bool) -> &'static str {
     if is_dark { r#" font-size="11" fill="white""# } else { r#" font-size="11""# }
 }
 
-pub fn key((left, top): (f64, f64), greatest: f64, svg: &mut Svg) {
+/// Its colours start at the share `palest`.
+pub fn key((left, top): (f64, f64), palest: f64, greatest: f64, svg: &mut Svg) {
     for step in 0..KEY_STEPS {
         let share = f64::from(step) / f64::from(KEY_STEPS);
-        svg.rectangle((left + share * KEY_WIDTH, top), (KEY_WIDTH / f64::from(KEY_STEPS) + 0.5, 12.0), &colour(share));
+        svg.rectangle(
+            (left + share * KEY_WIDTH, top),
+            (KEY_WIDTH / f64::from(KEY_STEPS) + 0.5, 12.0),
+            &colour(palest + (1.0 - palest) * share),
+        );
     }
     svg.text((left, top + 28.0), "start", "", "0");
     svg.text((left + KEY_WIDTH, top + 28.0), "end", "", &short(greatest));

@@ -127,6 +127,9 @@ impl Series {
             columns.push(self.column(Role::Estimate, "95% interval", true, |entry| estimate(entry, 1)));
             columns.push(self.column(Role::Verdict, "agrees", false, verdict));
         }
+        if panel.subject.is_none() && panel.percent && !self.minor {
+            columns.push(self.column(Role::Detail, "small side", false, |entry| notation.small_side(&entry.value)));
+        }
         for name in distinct(self.entries.iter().flatten().flat_map(|entry| &entry.details).map(|detail| detail.0)) {
             let detail =
                 |entry: &Entry| entry.details.iter().find(|detail| detail.0 == name).map(|detail| detail.1.clone());

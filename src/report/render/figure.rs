@@ -37,6 +37,21 @@ impl Notation {
         }
     }
 
+    /// How far a chance lies from 0 or from 1, if its decimal only says that it is near.
+    pub fn small_side(self, value: &Value) -> Option<String> {
+        let ends = match value {
+            Value::Chance(chance) => [chance, chance],
+            Value::EnclosedChance(enclosure) => [enclosure.low(), enclosure.high()],
+            _ => return None,
+        };
+        let [low, high] = match self.decimal(value).chars().next()? {
+            '<' => ends.map(|chance| chance.significant(3)),
+            '>' => ends.map(|chance| format!("1 - {}", (Fraction::from(1) - chance.clone()).significant(3))),
+            _ => return None,
+        };
+        (low == high).then_some(low)
+    }
+
     /// The estimate and its interval, on the scale of the value that they stand beside.
     pub fn estimate(self, estimate: &Estimate, beside: &Value) -> [String; 2] {
         let scale = self.scale(!beside.is_plain_number());

@@ -38,7 +38,12 @@ pub fn panels<'a>(questions: Vec<&'a Question>, view: View, options: &Options, m
         columns.partition(|column| column.outcomes.iter().all(|outcome| position(outcome).is_some()));
     let mut panels = Vec::new();
     panels.extend(numbers.chunks(MOST_COLUMNS).map(|columns| of_numbers(columns, view, !options.all, medium)));
-    let summary = (medium == Medium::Table).then(|| summary(&numbers, options.digits));
+    let (reals, others): (Vec<_>, Vec<_>) = others
+        .into_iter()
+        .partition(|column| column.outcomes.iter().any(|outcome| matches!(outcome, Outcome::Stretch(..))));
+    panels.extend(reals.chunks(MOST_COLUMNS).map(of_others));
+    let measured: Vec<Column> = numbers.into_iter().chain(reals).collect();
+    let summary = (medium == Medium::Table).then(|| summary(&measured, options.digits));
     panels.extend(summary.filter(|summary| !summary.series.is_empty()));
     match &others[..] {
         [only]
@@ -226,6 +231,9 @@ fn statistics(column: &Column, places: u32) -> [Option<Value>; 4] {
         other => other.to_string(),
     };
     let range = Some(Value::Text(match column.outcomes.first().zip(column.outcomes.last()) {
+        Some((Outcome::Stretch(least, _), Outcome::Stretch(_, most))) => {
+            Outcome::Stretch(least.clone(), most.clone()).to_string()
+        }
         Some((least, most)) => format!("{} to {}", end(least), end(most)),
         None => "no outcomes".into(),
     }));

@@ -53,6 +53,8 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
                 let (n, k) = (self.number(first)?, rest.first().map_or(Ok(Number::ONE), |k| self.number(k))?);
                 self.counting(function, n, k)?.into()
             }
+            (Exp | Log | Poisson | Uniform, _) => self.real(function, arguments)?.into(),
+            (Search(search), _) => self.search(search, first)?,
             (Numeric(function), _) => self.numeric(function, arguments)?,
             (Part { place, parts }, _) => Value::One(self.total(first)?.part(place, parts)?),
             (NoArm, _) => return Err(self.total(first)?.is_not("taken by any arm of this `match`").into()),

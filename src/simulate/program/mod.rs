@@ -10,6 +10,7 @@ mod measure;
 mod modifiers;
 mod number;
 mod randomness;
+mod reals;
 mod roll;
 mod sampler;
 mod simulation;

@@ -97,7 +97,7 @@ impl Simulation {
     /// How many trials fell in this row of a distribution, which may be a tail.
     pub fn hits(&self, row: &Outcome) -> u64 {
         let row = row.plain();
-        if !matches!(row, Outcome::AtLeast(_) | Outcome::AtMost(_)) {
+        if !matches!(row, Outcome::AtLeast(_) | Outcome::AtMost(_) | Outcome::Stretch(..)) {
             return self.hits.get(&row).copied().unwrap_or(0);
         }
         self.hits.iter().filter(|(outcome, _)| row.holds(outcome)).map(|(_, hits)| hits).sum()

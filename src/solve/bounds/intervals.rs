@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use crate::eval::core::Primitive;
 use crate::eval::model::refusals::{broken_exponent, by_zero};
 use crate::eval::model::{Cases, Flow, Value, World};
-use crate::exact::{Interval, Odds, Ratio, fitting};
+use crate::exact::{Interval, Odds, Ratio, Weight, fitting};
 use crate::solve::walk::{lost, out_of_reach};
 use crate::support::error::Error;
 use crate::syntax::tree::{Comparison, End, Function, Operator};
@@ -63,6 +63,33 @@ impl Intervals {
         if let Value::StandIn(index) = value { self.kept.borrow()[*index].1.clone() } else { None }
     }
 
+    /// The likelier counts, each with no more than its chance.
+    fn poisson(&self, mean: &Interval, world: &World) -> Flow<Cases> {
+        const MOST_MEAN: i64 = 20_000;
+        let Some(most @ ..=MOST_MEAN) = mean.high.floor().and_then(|most| most.as_i64()) else {
+            return Err(Error::limit(format!("the mean of `Poisson` is at most {MOST_MEAN}")).into());
+        };
+        // The first chances are tiny, and the later ones are multiples of them.
+        let (spare, step) = (3 * most as u64 / 2 + 2, &mean.low);
+        let (unit, total) = (Ratio::power_of_two(spare), Ratio::power_of_two(self.bits).numerator().clone());
+        let mut chance = (Ratio::power_of_two(self.bits + spare) / mean.exp(self.bits).high)
+            .floor()
+            .expect("it is a number")
+            .numerator()
+            .clone();
+        let (mut rows, mut rest) = (Vec::new(), total);
+        for count in 0u64.. {
+            let weight = chance.whole_quotient(unit.numerator());
+            if weight.is_zero() && count > most as u64 {
+                break;
+            }
+            rest = rest - &weight;
+            rows.push((Value::from(Ratio::from(count)).within(world), weight));
+            chance = (chance * step.numerator()).whole_quotient(&(step.denominator() * Weight::from(count + 1)));
+        }
+        Ok(Odds::distinct(rows.into_iter().chain([(lost(), rest)])))
+    }
+
     pub fn apply(&self, primitive: &Primitive, operands: &[Value], world: &World) -> Flow<Cases> {
         let numbers = operands.iter().map(|operand| self.of(operand, world)).collect::<Flow<Vec<Interval>>>()?;
         let squares = Vec::from_iter(operands.iter().map(|operand| self.square(operand)));
@@ -87,6 +114,25 @@ impl Intervals {
             (Primitive::Function(Function::Sqrt), [number]) => {
                 Some(self.keep(number.square_root(self.bits), number.as_point().cloned()))
             }
+            (Primitive::Function(Function::Exp), [number]) => {
+                fitting(
+                    2 * number.size().floor().and_then(|size| size.as_i64()).map_or(u128::MAX / 2, |size| size as u128),
+                )?;
+                Some(self.value(number.exp(
+                    self.bits + 2 * number.high.floor().and_then(|it| it.as_i64()).map_or(0, |it| it.max(0) as u64),
+                )))
+            }
+            (Primitive::Function(Function::Log), [number]) if number.high <= Ratio::ZERO => {
+                return Err(Error::bad_input("`log` takes a number above 0, and this is not").into());
+            }
+            (Primitive::Function(Function::Log), [number]) => {
+                (number.low > Ratio::ZERO).then(|| self.value(number.log(self.bits)))
+            }
+            (Primitive::Function(Function::Poisson), [mean]) if mean.high.is_negative() => {
+                return Err(Error::bad_input("the mean of `Poisson` is 0 or more, and this is not").into());
+            }
+            (Primitive::Function(Function::Poisson), [mean]) if mean.low.is_negative() => None,
+            (Primitive::Function(Function::Poisson), [mean]) => return self.poisson(mean, world),
             (Primitive::Arithmetic(Operator::Power), [_, two])
                 if let (Some(square), true) = (&squares[0], *two == Ratio::whole(2).into()) =>
             {

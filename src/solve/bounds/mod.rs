@@ -17,18 +17,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::intervals::Intervals;
 use crate::chain::{Precision, too_slow};
-use crate::dice::Face;
-use crate::eval::core::{Fault, Node, Op, Place, Primitive, Want};
+use crate::dice::{Face, Members};
+use crate::eval::core::{Fault, Node, Op, Place, Primitive, Task, Want};
 use crate::eval::infer::Row;
-use crate::eval::interpret::Interpreter;
+use crate::eval::interpret::{Interpreter, best};
 use crate::eval::model::{Call, Cases, Flow, Halt, Value, World};
 use crate::exact::{Odds, Ratio};
 use crate::solve::recursion::Caller;
 use crate::solve::solution::Solution;
-use crate::solve::walk::{Method, Search, Walk, grafted};
+use crate::solve::walk::{Method, Search, Walk, grafted, lost};
 use crate::support::context::Effort;
 use crate::support::error::{Error, Result};
-use crate::syntax::tree::{Function, Statistic};
+use crate::syntax::tree::{self, Function, Statistic, VariableId};
 
 /// The precision is doubled so often before the bounds are taken not to narrow.
 const ATTEMPTS: u32 = 4;
@@ -176,6 +176,12 @@ impl<'a> Encloser<'a> {
                 })
             }
             Op::Stops => walk.apart(node, world, &|| self.stops(&node.parts[0])),
+            Op::Over(variable, Task::Search(search)) => {
+                walk.wanting(Want::Dice).with_operands(&node.parts[..1], world, &mut |source, world| {
+                    let values = walk.interpreter.infer().members(&world.listed(&source[0])?.handful(), world)?;
+                    walk.apart(node, world, &|| self.search(*search, *variable, &values, node))
+                })
+            }
             Op::Sum | Op::Primitive(Primitive::Compare(_))
                 if let Some(cases) = self.by_tables(walk, node, world)? =>
             {
@@ -183,6 +189,27 @@ impl<'a> Encloser<'a> {
             }
             _ => walk.by_parts(node, world),
         }
+    }
+}
+
+impl Encloser<'_> {
+    /// The node's variables are known.
+    fn search(&self, search: tree::Search, variable: VariableId, values: &Members, node: &Node) -> Flow<Cases> {
+        let (interpreter, world) = (self.caller.interpreter, &World::EMPTY);
+        if search.is_between {
+            let found = interpreter.between(search.goal, variable, values, node, world, 2 * self.bits)?;
+            return Ok(self.intervals.value(found).certain(world));
+        }
+        let mut bodies = Vec::new();
+        for (value, _) in values {
+            let body = || self.walk(Want::Total).eval(&node.parts[1], world);
+            match interpreter.with_values(&[variable], vec![Value::Plain(value.clone())], body)?.only() {
+                Some(case) if case.value != Value::Lost => bodies.push(self.intervals.of(&case.value, world)?),
+                _ => return Ok(Odds::certain(lost())),
+            }
+        }
+        let place = best(search.goal, &bodies, &|place| values[place].0.to_string(), &interpreter.journal, node.span)?;
+        Ok(Odds::certain(place.map_or_else(lost, |place| Value::Plain(values[place].0.clone()).alone())))
     }
 }
 

@@ -39,6 +39,8 @@ impl Encloser<'_> {
                 Ratio::ONE
             }
             Op::Primitive(Primitive::Function(Chance | Odd | Even | Ends)) => Ratio::ONE,
+            // The mean of the k-th power is at most (m + k)^k.
+            Op::Primitive(Primitive::Function(Poisson)) => sum(parts)? + Ratio::from(power as u64),
             Op::Primitive(Primitive::Tuple) => sum(parts)?,
             Op::Primitive(Primitive::Function(Numeric(function))) => match (function, parts) {
                 (tree::Numeric::IsPrime, _) => Ratio::ONE,

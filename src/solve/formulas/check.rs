@@ -3,12 +3,12 @@
 use super::has_no_answer;
 use super::path::Cell;
 use super::query::{Query, Table};
-use super::region::Region;
 use crate::dice::Face;
 use crate::eval::infer::{Row, Rows};
 use crate::exact::{Letter, Ratio};
 use crate::support::context::Effort;
 use crate::support::error::{Cause, ErrorKind, Result, no_formula};
+use crate::symbolic::region::Region;
 use crate::symbolic::{Alphabet, Step};
 
 /// The numeric solver is asked with symbols up to this.

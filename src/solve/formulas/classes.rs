@@ -5,13 +5,13 @@ use indexmap::IndexSet;
 
 use super::law::{Law, Measure};
 use super::path::{Path, Scope, Spread};
-use super::region::{Fact, Region};
 use super::trackers::{Reading, Role, Trackers};
 use super::until::{Filter, Running};
 use super::{Break, Traced, stuck};
 use crate::dice::Face;
 use crate::exact::{Letter, Map, Ratio};
 use crate::support::error::Error;
+use crate::symbolic::region::{Fact, Region};
 
 /// A face, or else the replies to the questions; and which counts take it in, since that may turn on a symbol.
 type FaceClass = (Result<Face, Vec<bool>>, Vec<bool>);

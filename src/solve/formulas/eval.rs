@@ -173,7 +173,7 @@ impl Path<'_> {
             }
             Op::Statistic(Statistic::Quantile, _) => Err(stuck("a quantile is no sum")),
             Op::Statistic(statistic, subject) => self.statistic(*statistic, subject),
-            Op::DieOf | Op::Stops | Op::Stationary(_) => Err(stuck("this needs a number where a symbol stands")),
+            Op::DieOf | Op::Stops | Op::Over(..) => Err(stuck("this needs a number where a symbol stands")),
         }
     }
 

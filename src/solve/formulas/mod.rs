@@ -19,7 +19,6 @@ mod pieces;
 mod pools;
 mod query;
 mod recipe;
-mod region;
 mod solve;
 mod sums;
 mod system;

@@ -58,7 +58,19 @@ impl Path<'_> {
                 return Err(stuck("a list needs a number where a symbol stands"));
             }
             Primitive::Function(
-                Listing(_) | Sqrt | Factorial | Harmonic | Binomial | Numeric(_) | Part { .. } | NoArm | NoMember,
+                Exp
+                | Log
+                | Poisson
+                | Uniform
+                | Listing(_)
+                | Sqrt
+                | Factorial
+                | Harmonic
+                | Binomial
+                | Numeric(_)
+                | Part { .. }
+                | NoArm
+                | NoMember,
             ) => self.interpret(primitive, &operands)?,
             Primitive::Function(_)
             | Primitive::Keep(..)

@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 
 use super::dice::Held;
 use super::recipe::Recursion;
-use super::region::{Fact, Form, Region};
 use super::tracer::Tracer;
 use super::until::Running;
 use super::{Break, Traced, stuck};
@@ -13,6 +12,7 @@ use crate::eval::model::refusals::{by_zero, no_weight};
 use crate::exact::{Letter, Ratio};
 use crate::support::error::{Error, Result};
 use crate::symbolic::all_factors;
+use crate::symbolic::region::{Fact, Form, Region};
 
 const MOST_PATHS: usize = 50_000;
 /// A number is told apart into so many values or remainders.

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 
-use super::region::{Fact, Form, Region};
 use crate::exact::Ratio;
+use crate::symbolic::region::{Fact, Form, Region};
 use crate::symbolic::{Alphabet, Condition, Meaning, Style, all_factors};
 
 /// A region, and the places of the formulas that are right throughout it.

@@ -4,7 +4,6 @@ use super::bonus::is_bonus;
 use super::law::{Measure, allowed};
 use super::path::{Cell, Path, Scope};
 use super::pieces::piecewise;
-use super::region::{Fact, Form, Region, hull};
 use super::tracer::Tracer;
 use super::{Break, Traced, has_no_answer};
 use crate::dice::Face;
@@ -16,6 +15,7 @@ use crate::exact::{Letter, Map, Odds, Ratio};
 use crate::solve::recursion::Calls;
 use crate::support::error::{Cause, Error, Result, no_formula};
 use crate::support::hint::Remedy;
+use crate::symbolic::region::{Fact, Form, Region, hull};
 use crate::symbolic::{Meaning, Proviso, Step};
 use crate::syntax::tree::VariableId;
 

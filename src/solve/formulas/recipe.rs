@@ -5,13 +5,13 @@ use indexmap::IndexSet;
 use super::law::{Law, Laws, Measure};
 use super::path::{Cell, Path, Scope};
 use super::pieces::piecewise;
-use super::region::{Fact, Form, hull};
 use super::system::{State, System, Unknowns};
 use super::tracer::numbers;
 use super::{Break, Traced, stuck};
 use crate::eval::core::Want;
 use crate::eval::model::{Call, Value, World, add};
 use crate::exact::{Letter, Ratio};
+use crate::symbolic::region::{Fact, Form, hull};
 use crate::symbolic::{Meaning, Proviso};
 use crate::syntax::tree::{RecipeId, VariableId};
 

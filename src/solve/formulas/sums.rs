@@ -5,10 +5,10 @@ use num_integer::Integer;
 
 use super::law::{Law, Laws, of_copies};
 use super::path::{Path, Scope, Spread};
-use super::region::{Fact, Form, Region};
 use super::{Break, Traced, stuck};
 use crate::exact::{Letter, Map, Ratio};
 use crate::support::error::Result;
+use crate::symbolic::region::{Fact, Form, Region};
 use crate::symbolic::{FEW_TERMS, Meaning, Step, Style, Terms};
 
 /// An explanation shows so many regions.

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::law::{Law, Laws};
 use super::path::Scope;
-use super::region::{Form, Region};
 use super::{Break, Traced, stuck};
 use crate::dice::Face;
 use crate::eval::core::{Node, Op, Want};
@@ -14,6 +13,7 @@ use crate::eval::interpret::Interpreter;
 use crate::eval::model::Value;
 use crate::eval::model::refusals::by_zero;
 use crate::exact::{Letter, Ratio};
+use crate::symbolic::region::{Form, Region};
 use crate::symbolic::{Alphabet, Meaning, Proviso, Step};
 
 /// The means of powers up to this are followed.

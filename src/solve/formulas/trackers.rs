@@ -5,12 +5,12 @@ use num_integer::Integer;
 
 use super::law::Laws;
 use super::path::{Path, Scope};
-use super::region::{Fact, Form, Region};
 use super::tracer::Tracer;
 use super::until::Filter;
 use super::{Break, Traced, stuck};
 use crate::eval::model::Value;
 use crate::exact::{Letter, Ratio};
+use crate::symbolic::region::{Fact, Form, Region};
 
 /// A total that is compared with more than this is the counter.
 const MOST_CAP: i128 = 12;

@@ -7,7 +7,6 @@ use super::classes::{Classes, Novelty};
 use super::dice::Held;
 use super::law::Laws;
 use super::path::{Path, Scope};
-use super::region::Fact;
 use super::system::{State, System, Unknowns};
 use super::trackers::{Memory, Reading, Role, Trackers};
 use super::{Break, Traced, stuck};
@@ -15,6 +14,7 @@ use crate::dice::{Face, Reading as Pattern};
 use crate::eval::core::{Node, Op, Primitive, TestForm, Want};
 use crate::eval::model::{Halt, Value, World};
 use crate::exact::Ratio;
+use crate::symbolic::region::Fact;
 use crate::syntax::tree::{Comparison, Function, VariableId};
 
 /// So often the steps are traced again.

@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 
 use super::law::Law;
 use super::path::{Cell, Path};
-use super::region::Fact;
 use super::system::System;
 use super::{Break, Traced, no_formula, stuck};
 use crate::exact::{Letter, Map, Ratio, solve_rows};
 use crate::support::error::Cause;
 use crate::symbolic::Meaning;
+use crate::symbolic::region::Fact;
 
 const MOST_POINTS: usize = 400;
 /// Changes that lie further apart are two walls, unless the counter passes one of them.

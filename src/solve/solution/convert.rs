@@ -19,12 +19,13 @@ pub fn solution(Rows { odds, moments, unlisted }: Rows, alphabet: Arc<Alphabet>)
         Row::AtMost(most) => Outcome::AtMost(bound(most)),
         Row::Face(face) => Outcome::of(&face, &alphabet),
         Row::AtLeast(least) => Outcome::AtLeast(bound(least)),
+        Row::Stretch(start, end) => Outcome::Stretch(bound(start), bound(end)),
     };
     if let Some(tail) = unlisted {
         let outcomes = Row::of_tail(&tail).map(heading).collect();
         return Solution::Distribution(Distribution::unlisted(outcomes, tail, moments, alphabet));
     }
-    match odds.only() {
+    match odds.only().filter(|row| !matches!(row, Row::Stretch(..))) {
         Some(only) => Solution::Value(heading(only.clone())),
         None => Solution::Distribution(Distribution::new(odds.relabel(heading).rows, moments, alphabet.clone())),
     }
@@ -34,7 +35,7 @@ pub fn face(outcome: &Outcome) -> Face {
     match outcome {
         Outcome::Number(number) | Outcome::AtLeast(number) | Outcome::AtMost(number) => Face::Number(number.into()),
         Outcome::Formula(formula) => Face::Number(formula.ratio.clone()),
-        Outcome::Between(_) => unreachable!("no roll is enclosed"),
+        Outcome::Between(_) | Outcome::Stretch(..) => unreachable!("a roll has one value"),
         Outcome::Truth(truth) => Face::Truth(*truth),
         Outcome::Label(label) => Face::Label(label.as_str().into()),
         Outcome::Tuple(parts) => Face::Tuple(parts.iter().map(face).collect()),

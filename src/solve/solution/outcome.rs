@@ -35,6 +35,8 @@ pub enum Outcome {
     Tuple(Vec<Outcome>),
     /// A number that need not be a fraction.
     Between(Enclosure),
+    /// Any real number from the first up to the second, which is left out: a row in the table of a uniform number.
+    Stretch(Fraction, Fraction),
 }
 
 impl Outcome {
@@ -67,6 +69,7 @@ impl Outcome {
         match (self, value) {
             (Outcome::AtLeast(least), Outcome::Number(number)) => number >= least,
             (Outcome::AtMost(most), Outcome::Number(number)) => number <= most,
+            (Outcome::Stretch(start, end), Outcome::Number(number)) => (start..end).contains(&number),
             _ => self == value,
         }
     }
@@ -78,6 +81,13 @@ impl fmt::Display for Outcome {
             Outcome::AtMost(number) => f.pad(&format!("<={number}")),
             Outcome::Number(number) => number.fmt(f),
             Outcome::AtLeast(number) => f.pad(&format!(">={number}")),
+            Outcome::Stretch(start, end) => {
+                // The ends are decimals, whose denominators have at least as many bits as they have places.
+                let places = start.denominator().bits().max(end.denominator().bits()) as u32;
+                let [start, end] =
+                    [start, end].map(|it| it.decimal(places).trim_end_matches('0').trim_end_matches('.').to_string());
+                f.pad(&format!("{start} to {end}"))
+            }
             Outcome::Formula(formula) => formula.fmt(f),
             Outcome::Between(enclosure) => enclosure.fmt(f),
             Outcome::Truth(truth) => truth.fmt(f),

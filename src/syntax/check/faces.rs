@@ -4,10 +4,12 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Checker;
-use crate::syntax::tree::{Expr, ExprKind, Faces, Function, Modifier, ModifierKind, VariableKind};
+use crate::syntax::tree::{Expr, ExprKind, Faces, Function, Listing, Modifier, ModifierKind, VariableKind};
 
 /// Tuples are followed so deep.
 const DEEPEST_TUPLE: usize = 4;
+/// A table is followed through so many names and rows.
+const DEEPEST_TABLE: usize = 8;
 
 /// How a value gets from where it is written to where it is tested.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -41,9 +43,36 @@ fn is_counted(modifiers: &[Modifier]) -> bool {
 }
 
 impl<'a> Checker<'a> {
+    /// The keys and values of all the tables that `table` can be, if they are all written out.
+    fn pairs(&self, table: &'a Expr, depth: usize) -> Option<Vec<&'a [Expr; 2]>> {
+        let sources: Vec<&Expr> = match &table.kind {
+            _ if depth > DEEPEST_TABLE || !self.take_step() => return None,
+            ExprKind::Variable(variable) => {
+                let is_itself = |value: &&Expr| matches!(value.kind, ExprKind::Variable(it) if it == *variable);
+                self.origins.values[*variable].iter().copied().filter(|value| !is_itself(value)).collect()
+            }
+            ExprKind::Call(recipe, _) => vec![&self.tree.recipes[*recipe].body],
+            ExprKind::Function(Function::Listing(listing), parts) => match (listing, &parts.first()?.kind) {
+                (Listing::Matrix, _) => vec![&parts[0]],
+                (Listing::Index, _) => self.pairs(&parts[0], depth + 1)?.iter().map(|[_, value]| value).collect(),
+                (Listing::Table, ExprKind::Function(Function::Listing(Listing::List), pairs)) => {
+                    let pair = |pair: &'a Expr| match &pair.kind {
+                        ExprKind::Tuple(parts) => parts[..].try_into().ok(),
+                        _ => None,
+                    };
+                    return pairs.iter().map(pair).collect();
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let pairs = sources.into_iter().map(|source| self.pairs(source, depth + 1)).collect::<Option<Vec<_>>>()?;
+        Some(pairs.concat()).filter(|pairs| !pairs.is_empty())
+    }
+
     /// A tuple counts as all of its parts. `None` if the text does not tell.
     pub(super) fn possible(&self, expr: &'a Expr) -> Option<Vec<Face<'a>>> {
-        use {crate::syntax::tree::Listing::*, Function::*};
+        use {self::Listing::*, Function::*};
         let (mut possible, mut seen) = (Vec::new(), FxHashSet::default());
         // Each with the places to take from it as a tuple, the outermost last.
         let mut waiting = vec![(expr, Route::default(), SmallVec::<[usize; DEEPEST_TUPLE]>::new())];
@@ -86,10 +115,14 @@ impl<'a> Checker<'a> {
                     places.push(*place);
                     (vec![&tuple[0]], from)
                 }
-                ExprKind::Function(Listing(listing), arguments) => match listing {
+                ExprKind::Function(Function::Listing(listing), arguments) => match listing {
                     List => (arguments.iter().collect(), Route { is_listed: true, ..onward }),
                     Members(_) | Row { .. } | Slice | Sort => (vec![&arguments[0]], onward),
-                    Shuffle => (vec![&arguments[0]], rolled),
+                    Shuffle | Stationary => (vec![&arguments[0]], rolled),
+                    Pick => (self.pairs(&arguments[0], 0)?.iter().map(|[key, _]| key).collect(), rolled),
+                    Index if let Some(pairs) = self.pairs(&arguments[0], 0) => {
+                        (pairs.iter().map(|[_, value]| value).collect(), rolled)
+                    }
                     // The parts of a tuple and the members of a list are found alike, so patterns cannot be followed.
                     Index if places.is_empty() => (vec![&arguments[0]], rolled),
                     _ => return None,

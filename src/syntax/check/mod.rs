@@ -11,6 +11,7 @@ mod loops;
 mod notes;
 mod order;
 mod origins;
+mod reals;
 mod rewrite;
 mod rolled_once;
 mod shape;
@@ -116,6 +117,7 @@ impl<'a> Checker<'a> {
                 self.lists(expr)?;
             }
             self.order(expr)?;
+            self.reals(expr)?;
             self.parts(expr)?;
             notes.extend(self.statistic(expr)?);
             self.rolled_once(expr)?;

@@ -4,10 +4,12 @@ use super::Checker;
 use crate::exact::Fraction;
 use crate::support::hint::{Advice, Replacement};
 use crate::syntax::Note;
-use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function};
+use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Listing, VariableId};
 
 /// Weights from floating point may miss a total of 1 by one part in so many.
 const NEAR_ENOUGH: u64 = 1_000_000_000_000;
+const OWN_RUN: &str = "each `after` is a run of its own; to follow one run, name a state and go on from it, \
+                       as in `let a = after(1, step, start); after(1, step, a)`";
 
 /// A comparison that keeps `subject` on one side of a number.
 struct Bound<'a> {
@@ -29,14 +31,56 @@ impl<'a> Checker<'a> {
                 expr,
                 branches.iter().map(|(weight, _)| Some((self.constant(weight)?, 1.into()))).collect::<Option<_>>()?,
             ),
-            ExprKind::And(operands) | ExprKind::Or(operands) => self.bounded_twice(expr, operands),
+            ExprKind::And(operands) | ExprKind::Or(operands) => {
+                self.bounded_twice(expr, operands).or_else(|| self.two_runs(operands))
+            }
             ExprKind::Function(Function::Repeat, arguments) => self.draws_repeated(&arguments[0], &arguments[1]),
-            ExprKind::Each { body, .. } => self.draws_for_each(body),
+            ExprKind::Each { variable, body, .. } => self.draws_for_each(body).or_else(|| self.afresh(*variable, body)),
             _ => None,
         }
     }
 
+    /// The arguments of the built-in `after`, if this is a call of it.
+    fn run(&self, expr: &'a Expr) -> Option<&'a [Expr]> {
+        let ExprKind::Call(recipe, arguments) = &expr.kind else { return None };
+        let recipe = &self.tree.recipes[*recipe];
+        (recipe.name == "after" && recipe.span.start == expr.span.start).then_some(arguments)
+    }
+
+    /// `after(1, m, s) == 2 and after(2, m, s) == 2`.
+    fn two_runs(&self, operands: &'a [Expr]) -> Option<Note> {
+        let mut runs = operands.iter().filter_map(|it| it.outside_statistics().find(|it| self.run(it).is_some()));
+        runs.nth(1).map(|second| Note::new(OWN_RUN, second.span))
+    }
+
+    /// A comprehension over the steps of one chain or the places of one shuffle, which is really made anew each time.
+    fn afresh(&self, variable: VariableId, body: &'a Expr) -> Option<Note> {
+        let varies = |expr: &Expr| expr.all().any(|it| matches!(it.kind, ExprKind::Variable(it) if it == variable));
+        body.outside_statistics().find_map(|expr| match &expr.kind {
+            _ if self.run(expr).is_some_and(|arguments| varies(&arguments[0])) => Some(Note::new(OWN_RUN, expr.span)),
+            ExprKind::Function(Function::Listing(Listing::Index), parts)
+                if self.rolled(&parts[0]).listing() == Some(Listing::Shuffle) && varies(&parts[1]) =>
+            {
+                let reading = "this is shuffled anew for each position; for one shuffle, name it first with `let`";
+                Some(Note::new(reading, parts[0].span))
+            }
+            _ => None,
+        })
+    }
+
+    /// What is rolled here: the body of a recipe, or else the expression itself.
+    fn rolled(&self, expr: &'a Expr) -> &'a Expr {
+        if let ExprKind::Call(recipe, _) = expr.kind { &self.tree.recipes[recipe].body } else { expr }
+    }
+
     fn weighted_faces(&self, die: &Expr, entries: &'a [Entry]) -> Option<Note> {
+        if let [Entry { value, last: Some(last), weight: Some(step) }] = entries
+            && step.literal().is_some()
+        {
+            let steps = format!("d{{x for x in {}..{}:{}}}", self.text(value), self.text(last), self.text(step));
+            let reading = format!("`{}` is the weight of every face, and changes nothing", self.quote(step));
+            return Some(Note::new(format!("{reading}; for faces in steps, write `{steps}`"), die.span));
+        }
         let weight = |entry: &'a Entry| {
             let faces = match &entry.last {
                 Some(last) => self.constant(last)? - self.constant(&entry.value)? + Fraction::from(1),

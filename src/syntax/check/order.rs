@@ -92,6 +92,17 @@ impl<'a> Checker<'a> {
             ExprKind::Function(Function::Listing(Row { needs_order: true }), source) if !self.is_range(&source[0]) => {
                 self.has_order(expr, source)
             }
+            ExprKind::Function(Function::Listing(Shuffle), cards)
+                if let cards = as_written(&cards[0])
+                    && self.resolved(cards).literal().is_some() =>
+            {
+                let range = Replacement::new(cards.span, format!("1..{}", self.text(cards)));
+                refuse(
+                    cards,
+                    format!("`{}` is one number, and no deck", self.quote(cards)),
+                    range.advise("for so many cards, write"),
+                )
+            }
             ExprKind::Function(Function::Listing(Cycles | Pick), list) => self.has_order(expr, list),
             ExprKind::Function(Function::Listing(List), members) => members.iter().try_for_each(|it| self.member(it)),
             ExprKind::Function(Function::Listing(InOrder), _) => {

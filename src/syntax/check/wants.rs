@@ -8,7 +8,7 @@ use crate::exact::Fraction;
 use crate::support::error::Result;
 use crate::support::hint::{Advice, Replacement};
 use crate::syntax::built_in::{Form, Takes};
-use crate::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, Operator, Test};
+use crate::syntax::tree::{Binding, Comparison, Entry, Expr, ExprKind, Function, Listing, Operator, Test};
 
 impl<'a> Checker<'a> {
     pub(super) fn statements(&self) -> Result<()> {
@@ -182,6 +182,12 @@ impl<'a> Checker<'a> {
 
     /// A single value is wanted.
     fn total(&self, expr: &'a Expr) -> Result<()> {
+        if self.resolved(expr).listing() == Some(Listing::Cycles) {
+            let [size, max, sort] = ["size", "max", "sort"].map(|it| self.wrapped(it, expr));
+            let help = format!("write {size} for how many there are, {max} for the longest, or {sort} for all lengths");
+            let message = "the lengths of the cycles would be added up here, which always gives the same".into();
+            return refuse(expr, message, Advice::offering(help, [size, max, sort]));
+        }
         if !self.shapes.shape(expr).may_be(Shape::ROLLS) {
             return self.no_range(expr);
         }

@@ -1,5 +1,6 @@
 //! Names in expressions: variables, recipes and the built-in functions.
 
+use super::search::written_number;
 use super::{Given, Parser};
 use crate::support::error::{Error, Result, Span};
 use crate::syntax::Dialect;
@@ -82,6 +83,15 @@ impl Parser<'_> {
                 let weights = self.list("(", ")", Parser::value_or_table)?;
                 (weights.len() == 1).then_some(ExprKind::Function(pick, weights))
             }
+            Form::Function(Function::Binomial) => match self.arguments(built_in, start)? {
+                // Nobody chooses a third of a thing.
+                Some(law) if written_number(&law[1]).is_some_and(|it| it > 0.into() && it < 1.into()) => {
+                    let built_in = BuiltIn::function("Binomial").expect("it is built in");
+                    Some(self.by_prelude(built_in, law, self.cursor.since(start))?)
+                }
+                arguments => arguments.map(|arguments| ExprKind::Function(Function::Binomial, arguments)),
+            },
+            Form::Search(goal) => Some(self.search(goal, built_in, start)?),
             Form::Function(function) => self.arguments(built_in, start)?.map(|mut arguments| {
                 if matches!(function, Function::Highest | Function::Lowest) && arguments.len() == 1 {
                     arguments.push(Expr::number(1, self.cursor.ahead(0)));
@@ -173,7 +183,11 @@ impl Parser<'_> {
     fn conditioned(&mut self, built_in: &BuiltIn) -> Result<Option<(Vec<Expr>, Option<Expr>)>> {
         let written = match self.members_for()? {
             Some(members) => vec![(members, None)],
-            None => self.list("(", ")", |parser| Ok((parser.value_or_range()?, parser.after("given")?)))?,
+            None => self.list("(", ")", |parser| {
+                let subject = parser.value_or_range()?;
+                let has_bar = !parser.cursor.rest().trim_start().starts_with("||") && parser.cursor.eat("|");
+                Ok((subject, if has_bar { Some(parser.expression()?) } else { parser.after("given")? }))
+            })?,
         };
         let (arguments, conditions): (Vec<Expr>, Vec<Option<Expr>>) = written.into_iter().unzip();
         let both = |a: Expr, b: Expr| Expr { span: a.span.to(b.span), kind: ExprKind::And(vec![a, b]) };
@@ -207,7 +221,7 @@ fn coin(span: Span) -> ExprKind {
     ExprKind::Dice { count: Box::new(Expr::number(1, span)), faces: Faces::Listed(sides.into()), modifiers: Vec::new() }
 }
 
-fn for_example(built_in: &BuiltIn) -> String {
+pub(super) fn for_example(built_in: &BuiltIn) -> String {
     format!("for example `{}`", built_in.example())
 }
 

@@ -17,6 +17,8 @@ pub enum Clause {
         source: Expr,
         needs_order: bool,
     },
+    /// With the list of its two ends. Only a search takes it.
+    Between(VariableId, Expr),
     If(Expr),
 }
 
@@ -86,6 +88,11 @@ impl Parser<'_> {
         for clause in clauses.into_iter().rev() {
             let kind = match clause {
                 Clause::If(condition) => ExprKind::If(vec![(condition, body)], members(Vec::new()).into()),
+                Clause::Between(_, ends) => {
+                    let error =
+                        Error::bad_input("only `solve`, `argmax` and `argmin` go through all the numbers between two");
+                    self.defer(ends.span, |_| error.with_help("take steps, as in `for p in 0..1:0.05`")).into_kind()
+                }
                 Clause::For(variable, mut source) => {
                     rolled_first.extend(self.rolled_once(variable, &mut source, &own));
                     ExprKind::Each { variable, source: source.into(), body: body.into() }
@@ -108,7 +115,14 @@ impl Parser<'_> {
                 clauses.push(Clause::If(self.expression()?));
             } else if self.keyword("for") || self.cursor.eat(",") {
                 let pattern = self.pattern().map_err(|error| error.with_help(APART))?;
-                if !self.keyword("in") {
+                if self.keyword("between") {
+                    let first = self.sum()?;
+                    let last = if self.keyword("and") { self.sum()? } else { return Err(self.expected("`and`")) };
+                    let span = first.span.to(last.span);
+                    let ends = Expr::listed(Listing::List, vec![first, last], span);
+                    clauses.push(Clause::Between(self.declare_pattern(&pattern, VariableKind::Local), ends));
+                    continue;
+                } else if !self.keyword("in") {
                     return Err(self.expected("`in`").with_help(APART));
                 }
                 let source = self.source()?;
@@ -122,7 +136,7 @@ impl Parser<'_> {
 
     /// Here a range that would fall has no members, so that `1..n` is right for n = 0.
     fn source(&mut self) -> Result<Expr> {
-        let mut source = self.sum_or_range()?;
+        let mut source = self.stepped()?;
         let span = source.span;
         let ExprKind::Members(entries, modifiers) = &mut source.kind else { return Ok(source) };
         let ([Entry { value, last: Some(last), weight: None }], []) = (&mut entries[..], &modifiers[..]) else {

@@ -36,6 +36,16 @@ impl Parser<'_> {
                 .with_help("a list is written `[7, 15]`, and a table `[\"rat\": 7, \"ogre\": 15]`")
                 .at(other.value.span));
         }
+        if let [Entry { value, last: Some(last), weight: Some(step) }] = &entries[..]
+            && step.literal().is_some()
+        {
+            let (range, step) = (self.quote(value.span.to(last.span)), self.quote(step.span));
+            let help =
+                format!("write `[x for x in {range}:{step}]` for steps, or `[x: {step} for x in {range}]` for a table");
+            return Err(Error::bad_input("this could be a range with a step, or a table with one value")
+                .with_help(help)
+                .at(span));
+        }
         if let [Entry { last: Some(_), weight: None, .. }] = entries[..] {
             let range = Expr::members(std::mem::take(&mut entries), Vec::new(), span);
             return Ok(Expr::listed(Listing::Row { needs_order: true }, vec![range], span));

@@ -38,6 +38,7 @@ mod modifier;
 mod names;
 mod operand;
 mod prelude;
+mod search;
 mod shorthand;
 mod sweeps;
 mod symbols;
@@ -324,7 +325,7 @@ impl<'a> Parser<'a> {
         if !self.keyword("in") {
             return Err(self.expected("`in`"));
         }
-        let mut values = self.sum_or_range()?;
+        let mut values = self.stepped()?;
         values = self.written_list(&values).unwrap_or(values);
         let values = match &mut values.kind {
             ExprKind::Members(entries, modifiers) if modifiers.is_empty() => std::mem::take(entries),

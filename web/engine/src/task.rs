@@ -65,6 +65,7 @@ pub struct Links {
     #[serde(rename = "nodeWorks")]
     node_works: String,
     repeats: String,
+    undirected: bool,
 }
 
 #[derive(Clone, PartialEq, Deserialize)]
@@ -233,6 +234,7 @@ impl Links {
         (reader.works, reader.fails) = (chosen(&self.works), chosen(&self.fails));
         reader.node_works = chosen(&self.node_works);
         reader.repeats = chosen(&self.repeats).map(|repeats| repeats.parse()).transpose()?;
+        reader.directed = self.undirected.then_some(false);
         reader.has_p = chosen(&self.p).is_some() || self.measure == "polynomial";
         Ok(reader)
     }
@@ -244,7 +246,9 @@ impl Links {
             network = network.node_chance(name, chance.parse()?)?;
         }
         let p = chosen(&self.p).map(|p| p.parse()).transpose()?;
-        let usual = || if self.measure == "importance" { vec![Fraction::new(9, 10)] } else { tenths() };
+        let usual = || {
+            if ["importance", "cuts"].contains(&self.measure.as_str()) { vec![Fraction::new(9, 10)] } else { tenths() }
+        };
         Ok(report::Subject::Network(network, Measure::named(&self.measure, p.map_or_else(usual, |p| vec![p]))?))
     }
 }

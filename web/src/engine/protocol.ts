@@ -27,6 +27,7 @@ export interface Links {
   fails: string;
   nodeWorks: string;
   repeats: string;
+  undirected: boolean;
 }
 
 export type Subject =
@@ -134,7 +135,19 @@ export interface Walk {
   wayOut: number[];
 }
 
+/** A network, laid out. */
+export interface Graph {
+  nodes: string[];
+  /** From 0 to 1. */
+  places: [number, number][];
+  terminals: number[];
+  /** `share` is of the greatest importance, and `bow` of the link's length. */
+  links: { ends: [number, number]; name: string; share: number | null; isOneWay: boolean; bow: number }[];
+  caption: string;
+}
+
 export interface Screen {
+  drawing: Graph | null;
   panels: Panel[];
   hints: string[];
   notes: string[];

@@ -1,6 +1,8 @@
 // The reliability of a network: a list of links, pasted or dropped.
 
 import sample from "../../../examples/campus.edges?raw";
+import { graph } from "../answers/graph.ts";
+import { panels } from "../answers/panels.ts";
 import { Result } from "../answers/result.ts";
 import { field, segments, toggle } from "../controls.ts";
 import { fill, h } from "../dom.ts";
@@ -16,6 +18,7 @@ const PAUSE_MS = 100;
 const MEASURES: [State<"network">["measure"], string][] = [
   ["chance", "Chance"],
   ["importance", "Weakest points"],
+  ["cuts", "Cuts"],
   ["polynomial", "Formula"],
 ];
 
@@ -26,7 +29,16 @@ const REPEATS: [State<"network">["repeats"], string][] = [
 ];
 
 /** What was chosen for one file says nothing about the next. */
-const UNCHOSEN = { between: [], nodes: [], ends: [], works: "", fails: "", nodeWorks: "", repeats: "" as const };
+const UNCHOSEN = {
+  between: [],
+  nodes: [],
+  ends: [],
+  works: "",
+  fails: "",
+  nodeWorks: "",
+  repeats: "" as const,
+  undirected: false,
+};
 
 export const network: Page<"network"> = {
   title: "Network",
@@ -41,6 +53,10 @@ export const network: Page<"network"> = {
   },
   open(state, save) {
     const result = new Result({
+      render: (screen, more) => {
+        const tables = h("div", { class: "answers" }, ...panels(screen, more));
+        return [screen.drawing && graph(screen.drawing, tables, pick), tables];
+      },
       simulate: () => state.simulate || simulate.click(),
       goTo: (problem) => box.goTo(problem),
     });
@@ -54,6 +70,11 @@ export const network: Page<"network"> = {
         choosers,
         ...nodeChoosers(state, names, choose),
         h("div", { class: "row tools" }, ...columnChoosers(state, names, choose), repeats),
+        h(
+          "div",
+          { class: "row tools" },
+          toggle("Ignore arrows", state.undirected, (undirected) => change({ undirected })),
+        ),
       );
       [...choosers.querySelectorAll("label")]
         .find((label) => focused && label.firstChild?.textContent === focused)
@@ -63,6 +84,10 @@ export const network: Page<"network"> = {
       change(chosen);
       if (redraw) draw();
     };
+    const pick = (node: string): void => {
+      const others = state.between.filter((name) => name !== node);
+      choose({ between: others.length < state.between.length ? others : [...others, node] }, true);
+    };
     const readNames = async (links: Links): Promise<void> => {
       const read = (await reader.ask({ names: links }))?.value;
       if (!read || JSON.stringify(read) === JSON.stringify(names)) return;
@@ -71,7 +96,7 @@ export const network: Page<"network"> = {
     };
     const ask = async (): Promise<void> => {
       void readNames(state);
-      simulate.hidden = state.measure === "polynomial";
+      simulate.hidden = ["polynomial", "cuts"].includes(state.measure);
       if (!state.text.trim()) return result.clear();
       const trials = state.simulate && !simulate.hidden ? TRIALS : undefined;
       box.reveal((await result.ask({ subject: { network: structuredClone(state) }, trials }))?.error);
@@ -86,6 +111,7 @@ export const network: Page<"network"> = {
 
     const about =
       "Will it stay joined? Give a line for each link: its two ends, and perhaps the chance that it works. " +
+      "Write a -> b for a one-way link. " +
       "A spreadsheet’s CSV, GraphML or GML will do too.";
     const tools = h(
       "div",

@@ -1,7 +1,7 @@
 //! GML, in which the Internet Topology Zoo is published: keys with numbers, strings or lists as their values.
 
 use super::table::{Listing, Table};
-use super::{Attributes, at, directed, several_graphs};
+use super::{Attributes, at, several_graphs};
 use crate::support::error::{Error, Result};
 
 fn malformed(cause: &str, place: usize) -> Error {
@@ -46,6 +46,7 @@ fn take(attributes: &mut Attributes, key: &str) -> Option<String> {
 pub fn read(text: &str) -> Result<Listing> {
     let (mut nodes, mut labels, mut links) = (Table::default(), Vec::new(), Table::default());
     let (mut tokens, mut open, mut attributes, mut has_graph) = (tokens(text), Vec::new(), Attributes::new(), false);
+    let mut is_directed = false;
     while let Some((key, place)) = tokens.next() {
         if key == "]" {
             let (closed, start) = open.pop().ok_or_else(|| malformed("this `]` closes nothing", place))?;
@@ -74,11 +75,18 @@ pub fn read(text: &str) -> Result<Listing> {
         match (&open[..], key, value.ok_or_else(|| malformed(&format!("`{key}` has no value"), place))?) {
             ([], "graph", "[") if std::mem::replace(&mut has_graph, true) => return Err(several_graphs().at(at(place))),
             (_, _, "[") => open.push((key, place)),
-            ([("graph", _)] | [_, ("edge", _)], "directed", "1") => return Err(directed().at(at(place))),
+            ([("graph", _)], "directed", value) => {
+                is_directed = match unquoted(value).to_lowercase().as_str() {
+                    "1" | "true" => true,
+                    "0" | "false" => false,
+                    _ => return Err(malformed("`directed` is 0 or 1", place)),
+                }
+            }
             ([("graph", _), ("node" | "edge", _)], _, value) => attributes.push((key.into(), unquoted(value))),
             _ => {}
         }
     }
+    links.rows.iter_mut().for_each(|link| link.is_one_way |= is_directed);
     match open.last() {
         Some(&(_, place)) => Err(malformed("this `[` is not closed", place)),
         None => Listing::labelled(nodes, labels, links),

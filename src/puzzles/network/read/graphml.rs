@@ -4,7 +4,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::table::{Listing, Table};
-use super::{Attributes, at, directed, several_graphs, unread};
+use super::{Attributes, at, several_graphs, unread};
 use crate::exact::Map;
 use crate::support::error::{Error, Result};
 
@@ -115,12 +115,6 @@ impl Document {
         let is_directed = self.graphs.last() == Some(&true);
         let ids = match tag.local_name().into_inner() {
             "node" => vec![required("id")?],
-            "edge"
-                if attribute(tag, "directed")?
-                    .map_or(is_directed, |it| it == "1" || it.eq_ignore_ascii_case("true")) =>
-            {
-                return Err(directed());
-            }
             "edge" => vec![required("source")?, required("target")?],
             "hyperedge" => return Err(Error::bad_input("a link has two ends, so a hyperedge cannot be read")),
             "graph" => {
@@ -159,7 +153,9 @@ impl Document {
             _ => return Ok(true),
         };
         self.open.push(self.elements.len());
-        self.elements.push(Element { ids, place, ..Element::default() });
+        let arrow = attribute(tag, "directed")?.unwrap_or(is_directed.to_string());
+        let attributes = Vec::from_iter((ids.len() == 2).then(|| ("directed".into(), arrow)));
+        self.elements.push(Element { ids, place, attributes, ..Element::default() });
         Ok(true)
     }
 

@@ -1,6 +1,7 @@
 //! A network's file. Each format becomes tables of nodes and of links, and the same rules then read those.
 
 mod chances;
+mod directions;
 mod gml;
 mod graphml;
 mod headings;
@@ -43,6 +44,8 @@ pub struct NetworkReader {
     pub repeats: Option<Repeats>,
     /// Whether p was asked about, so that the file need have no chances. Columns of other numbers then pass.
     pub has_p: bool,
+    /// Whether all links are one-way, or none is, whatever the file says.
+    pub directed: Option<bool>,
 }
 
 /// What it means that a file seems to list something twice.
@@ -135,11 +138,6 @@ fn foreign_format(start: &str) -> Option<&'static str> {
 fn unread(format: &str) -> Error {
     Error::bad_input(format!("this is {format}, which is not read"))
         .with_help("save the network as GraphML, GML or CSV, or list its links as `a b 0.9`")
-}
-
-fn directed() -> Error {
-    Error::bad_input("this network is directed, and only links that work both ways can be solved")
-        .with_help("if its links do work both ways, list each once without a direction")
 }
 
 fn several_graphs() -> Error {

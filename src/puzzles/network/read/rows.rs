@@ -11,7 +11,13 @@ pub struct Fields {
     pub place: usize,
     /// Whether it is a spreadsheet's, rather than words between spaces.
     pub is_record: bool,
+    /// Whether an arrow led from its first field to its second.
+    pub is_one_way: bool,
 }
+
+/// What may stand between the ends of a link, each with whether it is one-way.
+pub const ARROWS: [(&str, bool); 8] =
+    [("<->", false), ("↔", false), ("-->", true), ("->", true), ("→", true), ("=>", true), ("<-", true), ("--", false)];
 
 impl Fields {
     fn new(fields: impl Iterator<Item = impl AsRef<str>>, place: usize, is_record: bool) -> Fields {
@@ -21,7 +27,8 @@ impl Fields {
             let bare = field.trim().strip_prefix('"').and_then(|field| field.strip_suffix('"'));
             bare.unwrap_or(&field).trim().to_string()
         };
-        let mut row = Fields { fields: fields.map(|field| clean(field.as_ref())).collect(), place, is_record };
+        let mut row =
+            Fields { fields: fields.map(|field| clean(field.as_ref())).collect(), place, is_record, is_one_way: false };
         while row.fields.pop_if(|last| last.is_empty()).is_some() {}
         row
     }
@@ -37,7 +44,45 @@ impl Fields {
                 break;
             }
         }
-        Fields::new(kept.into_iter(), self.place, self.is_record)
+        Fields { is_one_way: self.is_one_way, ..Fields::new(kept.into_iter(), self.place, self.is_record) }
+    }
+
+    /// Takes out the arrow between its ends. One that touches both counts only where no second name follows.
+    fn take_arrow(&mut self) -> Result<()> {
+        let has_one_name = self.fields.get(1).is_none_or(|next| number(next).is_some());
+        let split = |&(arrow, is_one_way): &(&str, bool)| {
+            let mut fields = self.fields.iter().take(2).enumerate().filter(|_| is_one_way || arrow == "<->");
+            fields
+                .find_map(|(place, field)| match (place, field.split_once(arrow)?) {
+                    (0, (a, "")) if !a.is_empty() => Some((place, vec![a, arrow])),
+                    (0, (a, b)) if !a.is_empty() && has_one_name => Some((place, vec![a, arrow, b])),
+                    (1, ("", b)) if !b.is_empty() => Some((place, vec![arrow, b])),
+                    _ => None,
+                })
+                .map(|(place, parts)| (place, Vec::from_iter(parts.iter().map(|part| part.trim().to_string()))))
+        };
+        let arrow = |fields: &[String]| ARROWS.iter().find(|arrow| fields.len() > 2 && arrow.0 == fields[1]);
+        if arrow(&self.fields).is_none()
+            && let Some((place, parts)) = ARROWS.iter().find_map(split)
+        {
+            self.fields.splice(place..=place, parts);
+        }
+        let Some(&(arrow, is_one_way)) = arrow(&self.fields) else { return Ok(()) };
+        self.fields.remove(1);
+        self.fields[1] = self.fields[1].trim_end_matches([';', ':', ',']).into();
+        let name = &self.fields[1];
+        let holds_more = match name.rsplit_once(' ') {
+            Some((_, last)) => self.is_record && last.contains(['.', '%']) && number(last).is_some(),
+            None => name.contains([',', ';']),
+        };
+        if holds_more {
+            return Err(Error::bad_input(format!("`{name}` seems to be more than the name of one node"))
+                .with_help("write every link in the same way, as in `a -> b 0.9`")
+                .at(at(self.place)));
+        }
+        self.fields.swap(0, usize::from(arrow == "<-"));
+        self.is_one_way = is_one_way;
+        Ok(())
     }
 
     pub fn is_comment(&self) -> bool {
@@ -74,7 +119,8 @@ pub fn separator(text: &str) -> u8 {
         let line = Vec::from_iter(line.split('"').step_by(2)).join("_");
         let line = line.split(" # ").next().unwrap_or_default().split("\t#").next().unwrap_or_default();
         // Tabs and decimal commas also stand in the plain format.
-        let words = Vec::from_iter(line.split_whitespace().take_while(|word| !word.starts_with('#')));
+        let words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
+        let words = Vec::from_iter(words.filter(|word| ARROWS.iter().all(|arrow| arrow.0 != *word)));
         let is_plain = match words[..] {
             [a, b] => !a.contains(',') && !b.contains(','),
             [a, b, chance] => !a.contains(',') && !b.contains(',') && number(chance).is_some(),
@@ -111,6 +157,7 @@ fn unclosed(place: usize) -> Error {
 pub fn rows(text: &str, separator: u8) -> Result<Vec<Fields>> {
     let mut rows = if separator == b' ' { between_spaces(text)? } else { records(text, separator)? };
     rows.retain(|row| row.fields.first().is_some_and(|first| !first.starts_with("sep=")));
+    rows.iter_mut().filter(|row| !row.is_comment()).try_for_each(Fields::take_arrow)?;
     Ok(rows)
 }
 

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::super::Network;
 use super::chances::number;
 use super::headings::{self, Meaning, bare};
-use super::rows::{self, Fields};
+use super::rows::{self, ARROWS, Fields};
 use super::table::{Layout, Listing, Row, Table};
-use super::{NetworkReader, at, column, directed, listed};
+use super::{NetworkReader, at, column, listed};
 use crate::support::error::{Error, Result};
 use crate::support::hint::Remedy;
 
@@ -131,11 +131,6 @@ fn under_header(header: &Fields, rows: &[Fields], reader: &NetworkReader) -> Res
         }
     };
     let ends = ends.map_err(|error| error.at(at(place)))?;
-    let arrows = headings.iter().position(|heading| ["type", "directed"].contains(&bare(heading).as_str()));
-    let says_directed = |text: &str| match arrows.map(|column| bare(&headings[column])).as_deref() {
-        Some("type") => bare(text) == "directed",
-        _ => ["true", "yes", "1"].contains(&bare(text).as_str()),
-    };
     // `#7` is a row's number, unless the first column has names.
     let is_link = |row: &&Fields| {
         let is_number = !ends.contains(&0)
@@ -147,9 +142,6 @@ fn under_header(header: &Fields, rows: &[Fields], reader: &NetworkReader) -> Res
     let (mut links, width) = (Vec::new(), headings.len().max(3));
     for row in rows.iter().filter(is_link) {
         let row = row.without_comment(row.fields.len().min(headings.len()) - 1);
-        if arrows.and_then(|column| row.fields.get(column)).is_some_and(|text| says_directed(text)) {
-            return Err(directed().at(at(row.place)));
-        }
         links.push(link(&row, ends, width).map_err(|error| error.at(at(row.place)))?);
     }
     // A header may name just the ends, above links that have chances.
@@ -211,12 +203,13 @@ fn link(row: &Fields, ends: [usize; 2], width: usize) -> Result<Row> {
     let has_word = |signs: &[&str]| {
         (0..fields.len()).filter(is_read).any(|column| fields[column].split(' ').any(|word| signs.contains(&word)))
     };
-    if has_word(&["->", "→", "=>", "digraph"]) {
-        return Err(directed());
+    if has_word(&ARROWS.map(|arrow| arrow.0)) {
+        return Err(Error::bad_input("an arrow stands between the two ends of one link")
+            .with_help("write each link as `a -> b`, on a line of its own, and put a name with spaces in quotes"));
     }
-    if has_word(&["--", "{", "}"]) {
+    if has_word(&["digraph", "{", "}"]) {
         return Err(Error::bad_input("Graphviz's notation is not read")
-            .with_help("write each link as `a b`, on a line of its own"));
+            .with_help("write each link as `a b` or `a -> b`, on a line of its own"));
     }
     let ragged = |fault: String| Err(Error::bad_input(fault).with_help(RAGGED));
     let [a, b] = match ends.map(|end| fields.get(end).filter(|name| !name.is_empty())) {
@@ -235,5 +228,10 @@ fn link(row: &Fields, ends: [usize; 2], width: usize) -> Result<Row> {
         .cloned()
         .enumerate()
         .filter(|(column, text)| !ends.contains(column) && !text.is_empty() && text != "{}");
-    Ok(Row { names: vec![a.clone(), b.clone()], cells: cells.collect(), place: Some(row.place) })
+    Ok(Row {
+        names: vec![a.clone(), b.clone()],
+        cells: cells.collect(),
+        is_one_way: row.is_one_way,
+        place: Some(row.place),
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::super::Network;
 use super::chances::Chances;
-use super::{Attributes, NetworkReader, at, repeats};
+use super::{Attributes, NetworkReader, at, directions, repeats};
 use crate::exact::Map;
 use crate::support::error::{Error, Result};
 use crate::support::hint::Remedy;
@@ -12,6 +12,7 @@ pub struct Row {
     pub names: Vec<String>,
     /// Each cell that is not empty, after the number of its column.
     pub cells: Vec<(usize, String)>,
+    pub is_one_way: bool,
     /// Its first byte, in a file.
     pub place: Option<usize>,
 }
@@ -52,7 +53,7 @@ impl Table {
             self.headings.extend((column == self.headings.len()).then_some(name));
             cells.push((column, value));
         }
-        self.rows.push(Row { names, cells, place });
+        self.rows.push(Row { names, cells, is_one_way: false, place });
     }
 
     pub fn values(&self, column: usize) -> impl Iterator<Item = &str> {
@@ -124,6 +125,7 @@ impl Listing {
             return Err(Error::bad_input("this network has no columns, and says itself where each link ends")
                 .with_help(Remedy::Ends.advise("leave out {}")));
         }
+        let directions = directions::take(&mut self.links, reader.directed.is_some())?;
         let of_links = Chances::of_links(&self.links, self.layout, reader).map_err(on_header)?;
         let of_nodes = Chances::of_nodes(&self.nodes, reader)?;
         let mut network = Network::new();
@@ -135,10 +137,15 @@ impl Listing {
             network.nodes[node] = of_nodes.of(row, &self.nodes).map_err(|error| row.blamed(error))?;
         }
         for row in &self.links.rows {
+            let link = if reader.directed.unwrap_or(row.is_one_way) { Network::one_way_link } else { Network::link };
             let chance = of_links.of(row, &self.links);
-            chance.and_then(|it| network.link(&row.names[0], &row.names[1], it)).map_err(|error| row.blamed(error))?;
+            chance
+                .and_then(|it| link(&mut network, &row.names[0], &row.names[1], it))
+                .map_err(|error| row.blamed(error))?;
         }
-        repeats::directions(&mut network, &self.links, reader.repeats)?;
+        if !network.is_directed() {
+            repeats::directions(&mut network, &self.links, reader.repeats)?;
+        }
         for (alias, name) in self.aliases {
             let node = network.added(&name);
             network.aliases.insert(alias, node);
@@ -146,6 +153,7 @@ impl Listing {
         if let Layout::Sheet(ends) = self.layout {
             let [a, b] = ends.map(|end| &self.links.headings[end]);
             network.columns.push(format!("ends in \"{a}\" and \"{b}\""));
+            network.columns.extend(directions);
         }
         network
             .columns
