@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use oddsmith::{Context, Fraction, Lattice, Occupancy, Office, Percolation, Result, Trials};
+use oddsmith::{Context, Fraction, Lattice, Network, Occupancy, Office, Percolation, Result, Trials};
 
 fn time<T>(criterion: &mut Criterion, name: &str, trials: Option<u64>, work: impl Fn(&Context) -> Result<T>) {
     let mut group = criterion.benchmark_group("grids");
@@ -40,6 +40,29 @@ fn lattices(criterion: &mut Criterion) {
     }
 }
 
+/// A square of nodes between two of its corners, with arrows right and down, or in all four directions.
+fn arrows(side: u32, has_returns: bool) -> Result<Network> {
+    let mut network = Network::new();
+    for node in 0..side * side {
+        let (right, down) =
+            (Some(node + 1).filter(|it| it % side != 0), Some(node + side).filter(|&it| it < side * side));
+        for next in right.into_iter().chain(down) {
+            network.one_way_link(&node.to_string(), &next.to_string(), None)?;
+            if has_returns {
+                network.one_way_link(&next.to_string(), &node.to_string(), Some(Fraction::new(4, 5)))?;
+            }
+        }
+    }
+    network.between(&["0", &(side * side - 1).to_string()])
+}
+
+fn networks(criterion: &mut Criterion) {
+    let (p, lattice, cyclic) = ([Fraction::new(9, 10)], arrows(10, false).unwrap(), arrows(5, true).unwrap());
+    time(criterion, "arrows 10x10", None, |context| lattice.chances(&p, context));
+    time(criterion, "cuts of arrows 10x10", None, |context| lattice.cuts(&p[0], 20, context));
+    time(criterion, "arrows both ways 5x5", None, |context| cyclic.chances(&p, context));
+}
+
 fn simulations(criterion: &mut Criterion) {
     let (office, large) = (Office::new(10, 10), Percolation::new(1000, 1000));
     // Floods run longest near the threshold.
@@ -49,5 +72,5 @@ fn simulations(criterion: &mut Criterion) {
     time(criterion, "simulate 1000x1000", Some(few), |context| large.estimates(&open, Trials::new(few), context));
 }
 
-criterion_group!(grids, offices, lattices, simulations);
+criterion_group!(grids, offices, lattices, networks, simulations);
 criterion_main!(grids);

@@ -101,7 +101,8 @@ class ExplainedFraction(Fraction, Shown):
 class ExplainedEnclosure(Enclosure, Shown):
     """An `Enclosure` that has its `steps` and its `table()`."""
 
-    __setattr__ = object.__setattr__
+    def __setattr__(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
 
 
 def explained(answer: Any) -> Any:
@@ -145,7 +146,9 @@ class Formula(Shown):
         """Its exact value where its symbols have these values. Any that are left out stay letters."""
         if len(in_order) > len(self.symbols) or not by_name.keys() <= set(self.symbols[len(in_order) :]):
             raise TypeError(f"this formula takes a value for each of: {', '.join(self.symbols)}")
-        values = {name: number(value) for name, value in (dict(zip(self.symbols, in_order, strict=False)) | by_name).items()}
+        values = {
+            name: number(value) for name, value in (dict(zip(self.symbols, in_order, strict=False)) | by_name).items()
+        }
         job = self._origin.job if self._origin else None
         if job is None or job.maker != "program" or self._place is None:
             return _ask(f"symbol {', '.join(self.symbols)}; {self.text}", values=values)
@@ -308,7 +311,10 @@ class Distribution(Charted, Mapping[Any, Any]):
 
     def _draw(self, ax: Any) -> None:
         places = [float(outcome) if isinstance(outcome, int | Fraction) else str(outcome) for outcome in self._outcomes]
-        ax.bar(places if len(set(map(type, places))) == 1 else list(map(str, self._outcomes)), list(map(_as_float, self._chances)))
+        ax.bar(
+            places if len(set(map(type, places))) == 1 else list(map(str, self._outcomes)),
+            list(map(_as_float, self._chances)),
+        )
         ax.set(xlabel="outcome", ylabel="chance")
 
     @cached_property

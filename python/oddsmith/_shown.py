@@ -52,7 +52,9 @@ class Shown:
         """How it was found, if it was asked for with `explain=True`."""
         import json
 
-        steps = [step for question in json.loads(self._write("json"))["questions"] for step in question.get("steps", [])]
+        steps = [
+            step for question in json.loads(self._write("json"))["questions"] for step in question.get("steps", [])
+        ]
         return [" ".join(filter(None, [step["text"], step.get("equation")])) for step in steps]
 
     def _draw(self, ax: Any) -> None:

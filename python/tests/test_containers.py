@@ -48,10 +48,9 @@ def test_a_mapping_that_is_drawn_from_is_a_deck():
     [
         ("mean(x)", pandas.Series([1, 1, 6]), "tolist"),
         ("mean(x)", pandas.DataFrame({"a": [5, 6, 7]}).query("a > 5").a, "tolist"),
-        ("size(x)", pandas.DataFrame({"a": [1]}), "DataFrame"),
+        ("sum(x)", pandas.DataFrame({"a": [1]}), "its keys or its values"),
         ("size(x)", numpy.eye(2), "holds no handfuls"),
-        ("d6 >= x[2]", [7, 15, 22], "no order"),
-        ("d6 >= x[2]", {1: 15, 2: 22}, "no order"),
+        ("d6 >= x[2]", [7, 15, 22], r"dict\(enumerate"),
         ("d6 in x", (1, 2), "tuple"),
         ("3d(x)", {1: 1, 4: 1}, "is a die"),
         ("let a = draw(1, x); let b = draw(1, x); a == b", [1, 2], "without"),
@@ -153,3 +152,9 @@ def test_long_values_stay_within_their_limits():
         ask("size(x)", x=range(10**12), max_memory="10MB")
     with pytest.raises(oddsmith.TimeLimit):
         ask("size(x)", x=itertools.count(), timeout=0.01)
+
+
+def test_a_dict_and_a_frame_are_indexed_by_their_own_keys():
+    assert ask("d6 >= x[2]", x={1: 15, 2: 3}) == Fraction(2, 3)
+    weather = pandas.DataFrame([[0.9, 0.1], [0.5, 0.5]], index=["sun", "rain"], columns=["sun", "rain"])
+    assert ask('stationary(x) == "sun"', x=weather) == Fraction(5, 6)

@@ -4,6 +4,9 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
+/// From this length on, looking for small primes costs little beside Lehmer's algorithm, which is quadratic.
+const LONG_BITS: u64 = 1 << 17;
+
 /// Lehmer's algorithm: Euclid on the leading words, then one pass over the whole numbers for all those steps.
 pub fn gcd(a: &BigUint, b: &BigUint) -> BigUint {
     let (a, b) = if a >= b { (a, b) } else { (b, a) };
@@ -12,6 +15,13 @@ pub fn gcd(a: &BigUint, b: &BigUint) -> BigUint {
     }
     if let Some(small) = b.to_u64() {
         return small.gcd(&remainder(a, small)).into();
+    }
+    // Of two long numbers, one is mostly the ways to roll many dice, which has only small primes.
+    for (ways, other) in [(a, b), (b, a)].into_iter().filter(|_| b.bits() > LONG_BITS) {
+        let denominator = Denominator::new(ways.clone());
+        if denominator.rest.bits() <= LONG_BITS {
+            return ways / denominator.reduce(&other.clone().into()).1;
+        }
     }
     let (mut a, mut b) = (b.to_u64_digits(), (a % b).to_u64_digits());
     while b.len() > 1 {
@@ -166,6 +176,15 @@ mod tests {
             let (a, b) = (random(&mut rng) * &common, random(&mut rng) * &common);
             assert_eq!(gcd(&a, &b), a.gcd(&b));
         }
+    }
+
+    #[test]
+    fn long_numbers_with_small_primes_have_their_gcd() {
+        let power = |base: u32, exponent| BigUint::from(base).pow(exponent);
+        let common = power(5, 700) * power(2, 3) * 131u32;
+        let (smooth, rough) = (power(10, 40_000) * &common, power(99_991, 8000) * &common);
+        assert_eq!(gcd(&smooth, &rough), common);
+        assert_eq!(gcd(&smooth, &(rough * power(7, 2000))), common);
     }
 
     #[test]

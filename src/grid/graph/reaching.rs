@@ -20,7 +20,7 @@ type Slots = u32;
 /// The states that are mapped between two looks at the budget.
 const BATCH: usize = 1 << 14;
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 struct State {
     reached: Slots,
     failed: Slots,
@@ -147,6 +147,11 @@ pub fn gates(graph: &Graph, order: &[usize]) -> Option<Vec<Gate>> {
 }
 
 impl State {
+    /// A derived `clone` would copy slot by slot.
+    fn copy(&self) -> State {
+        State { leads: SmallVec::from_slice(&self.leads), waiting: SmallVec::from_slice(&self.waiting), ..*self }
+    }
+
     fn open(&mut self, from: usize, to: usize) {
         let (tail, head) = (1 << from, 1 << to);
         if self.failed & (tail | head) != 0 || self.reached & head != 0 {
@@ -212,13 +217,14 @@ pub fn automaton(gates: &[Gate], admission: &Admission, context: &Context) -> Re
     let (mut states, mut tables, mut mapped) = (vec![State::default()], Vec::new(), 0);
     for gate in gates {
         context.progress("mapping the states", tables.len() as u64, Some(gates.len() as u64));
-        let (mut next, mut pairs) =
-            (IndexSet::<State, FxBuildHasher>::default(), vec![[LOST as u32; 2], [WON as u32; 2]]);
+        // Layers are of much the same size, and growing one would hash it again.
+        let mut next = IndexSet::<State, _>::with_capacity_and_hasher(states.len() * 3 / 2, FxBuildHasher);
+        let mut pairs = vec![[LOST as u32; 2], [WON as u32; 2]];
         for state in states {
             if pairs.len() % BATCH == 0 {
                 context.reserve((next.len() * size_of::<State>()) as u128, "the next layer of states")?;
             }
-            pairs.push([(state.clone(), false), (state, true)].map(|(state, is_open)| {
+            pairs.push([(state.copy(), false), (state, true)].map(|(state, is_open)| {
                 gate.after(state, is_open).map_or_else(|decided| decided, |state| FIRST + next.insert_full(state).0)
                     as u32
             }));
