@@ -27,6 +27,8 @@ jobs:
           args: --locked --out dist
           manylinux: auto
       - name: Try the wheel
+        # PowerShell would go on after a command that fails.
+        shell: bash
         run: |
           pip install --no-index --find-links dist oddsmith
           oddsmith 2d6

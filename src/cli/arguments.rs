@@ -38,6 +38,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a run has just one")]
 pub enum Task {
     #[command(flatten)]
     Answer(Command),

@@ -38,7 +38,8 @@ fn known_values() {
 
 #[test]
 fn the_manual_gives_the_right_answers() {
-    let page = read("docs/language.md") + &read("docs/decisions.md");
+    let page =
+        ["tutorial", "language", "order", "laws", "decisions"].map(|name| read(&format!("docs/{name}.md"))).concat();
     let blocks: Vec<&str> = page.split("```odds\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!blocks.is_empty());
     for block in blocks {

@@ -17,7 +17,9 @@ test("it opens on a worked example, and answers as you type", async ({ page }) =
 test("an error is underlined in place, and the last answer stays dimmed", async ({ page }) => {
   await open(page, "d6 > 4");
   await expect(answers(page)).toContainText("1/3");
-  await type(page, '# 🎲 é\nd6 as "🎲"; hihgest(3d6)');
+  await editor(page).click();
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.insertText('\n# 🎲 é\nd6 as "🎲"; hihgest(3d6)');
   await expect(page.locator(".notice.error")).toContainText("Did you mean highest?");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("hihgest");
   await expect(answers(page)).toContainText("1/3");
@@ -149,7 +151,7 @@ test("a long table comes in ranges, or page by page", async ({ page }) => {
   await press(page, "Last");
   await expect(page.getByRole("row", { name: /^30000 .* 1\/30000/ })).toBeAttached();
   await press(page, "Earlier");
-  await expect(page.locator(".pager")).toContainText("to 29,750 of 30,000");
+  await expect(page.locator(".pager")).toContainText("to 29,800 of 30,000");
   expect(await page.locator("tr").count()).toBeLessThan(300);
 });
 

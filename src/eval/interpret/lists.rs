@@ -51,6 +51,7 @@ impl Interpreter<'_> {
                     (other, _) => other.clone(),
                 });
             }
+            #[expect(clippy::wildcard_enum_match_arm, reason = "any other value has its face")]
             Row { .. } => match &operands[0] {
                 Value::Plain(table @ Face::Table(_)) => Face::list(keys(table)?)?,
                 Value::Handful(rolls) if let Some(run) = world.ordered(rolls) => {
@@ -62,6 +63,7 @@ impl Interpreter<'_> {
                 other => Face::list(world.face(other).map(|it| it.in_order().map_or(vec![it.clone()], Vec::from))?)?,
             },
             Places => return Ok(places(face(0)?.in_order()?.len())),
+            #[expect(clippy::wildcard_enum_match_arm, reason = "any other value has its face")]
             Index => match &operands[0] {
                 Value::Tuple(parts) => return Ok(parts[offset(&face(1)?, parts.len())?].clone()),
                 Value::Handful(rolls) if let Some(run) = world.ordered(rolls) => {
@@ -69,6 +71,7 @@ impl Interpreter<'_> {
                 }
                 _ => face(0)?.at(&face(1)?)?.clone(),
             },
+            #[expect(clippy::wildcard_enum_match_arm, reason = "any other value has its face")]
             Slice => match &operands[0] {
                 Value::Handful(rolls) if let Some(run) = world.ordered(rolls) => {
                     let places = offsets(&face(1)?, &face(2)?, usize::MAX)?;

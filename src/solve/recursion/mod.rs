@@ -22,7 +22,10 @@ use crate::support::error::{Cause, Error};
 use crate::syntax::tree::RecipeId;
 
 /// So many calls may wait on the stack. Beyond that they wait in a list, and start again when their turn comes.
-const MOST_WAITING: usize = 32;
+/// A browser's stack is small, and cannot grow.
+const MOST_WAITING: usize = if cfg!(target_family = "wasm") { 8 } else { 32 };
+/// So many `stops` may stand inside each other.
+const MOST_STOPPING: usize = 32;
 
 /// The calls of recursive recipes.
 pub struct Calls<'a> {
@@ -101,7 +104,7 @@ impl Recursion for Calls<'_> {
 
     fn stops(&self, from: &Interpreter, node: &Node, world: &World) -> Flow<Cases> {
         // A `stops` within its own process would have itself for an equation.
-        if self.stopping.get() > MOST_WAITING {
+        if self.stopping.get() > MOST_STOPPING {
             return Err(Error::not_exact("this `stops` depends on itself").into());
         }
         self.stopping.update(|depth| depth + 1);

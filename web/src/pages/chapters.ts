@@ -11,8 +11,10 @@ import limits from "../../../docs/limits.md?manual";
 import networks from "../../../docs/networks.md?manual";
 import order from "../../../docs/order.md?manual";
 import stopping from "../../../docs/stopping.md?manual";
+import tutorial from "../../../docs/tutorial.md?manual";
 
 export const CHAPTERS = [
+  tutorial,
   language,
   order,
   laws,
