@@ -25,14 +25,15 @@ fn is_one_way(cell: &str, yes: Option<bool>) -> Option<bool> {
     }
 }
 
-/// Moves what such columns say into the rows, and gives their headings. Where the user has said which links are one-way,
+/// Moves what such columns say into the rows, and describes each one. Where the user has said which links are one-way,
 /// the cells need not be understood.
 pub fn take(links: &mut Table, is_overridden: bool) -> Result<Vec<String>> {
     let mut taken = Vec::new();
     for (column, heading) in links.headings.iter().enumerate() {
-        let yes = asks(&bare(heading));
+        let name = bare(heading);
+        let yes = asks(&name);
         // Gephi's `Type` is the direction, but other tools have the kind of cable there.
-        let may_say = ["type", "direction"].contains(&bare(heading).as_str());
+        let may_say = ["type", "direction"].contains(&name.as_str());
         if yes.is_none() && !(may_say && links.values(column).any(|cell| is_one_way(cell, None) == Some(true))) {
             continue;
         }

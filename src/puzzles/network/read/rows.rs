@@ -47,25 +47,29 @@ impl Fields {
         Fields { is_one_way: self.is_one_way, ..Fields::new(kept.into_iter(), self.place, self.is_record) }
     }
 
-    /// Takes out the arrow between its ends. One that touches both counts only where no second name follows.
-    fn take_arrow(&mut self) -> Result<()> {
+    /// Gives an arrow that touches a name a field of its own. One that touches both counts only where no second name follows.
+    fn part_arrow(&mut self) {
         let has_one_name = self.fields.get(1).is_none_or(|next| number(next).is_some());
-        let split = |&(arrow, is_one_way): &(&str, bool)| {
-            let mut fields = self.fields.iter().take(2).enumerate().filter(|_| is_one_way || arrow == "<->");
-            fields
-                .find_map(|(place, field)| match (place, field.split_once(arrow)?) {
-                    (0, (a, "")) if !a.is_empty() => Some((place, vec![a, arrow])),
-                    (0, (a, b)) if !a.is_empty() && has_one_name => Some((place, vec![a, arrow, b])),
-                    (1, ("", b)) if !b.is_empty() => Some((place, vec![arrow, b])),
-                    _ => None,
-                })
-                .map(|(place, parts)| (place, Vec::from_iter(parts.iter().map(|part| part.trim().to_string()))))
-        };
+        for (arrow, _) in ARROWS.into_iter().filter(|&(arrow, is_one_way)| is_one_way || arrow == "<->") {
+            for place in 0..self.fields.len().min(2) {
+                let parts = match (place, self.fields[place].split_once(arrow)) {
+                    (0, Some((a, ""))) if !a.is_empty() => vec![a, arrow],
+                    (0, Some((a, b))) if !a.is_empty() && has_one_name => vec![a, arrow, b],
+                    (1, Some(("", b))) if !b.is_empty() => vec![arrow, b],
+                    _ => continue,
+                };
+                let parts = Vec::from_iter(parts.iter().map(|part| part.trim().to_string()));
+                self.fields.splice(place..=place, parts);
+                return;
+            }
+        }
+    }
+
+    /// Takes out the arrow between its ends.
+    fn take_arrow(&mut self) -> Result<()> {
         let arrow = |fields: &[String]| ARROWS.iter().find(|arrow| fields.len() > 2 && arrow.0 == fields[1]);
-        if arrow(&self.fields).is_none()
-            && let Some((place, parts)) = ARROWS.iter().find_map(split)
-        {
-            self.fields.splice(place..=place, parts);
+        if arrow(&self.fields).is_none() {
+            self.part_arrow();
         }
         let Some(&(arrow, is_one_way)) = arrow(&self.fields) else { return Ok(()) };
         self.fields.remove(1);
