@@ -210,7 +210,9 @@ impl Face {
                         &decimal
                     };
                     let sum = if is_exact { decimal.into() } else { sum.to_string() };
-                    return refuse(format!("adds up to {sum}, and not to 1")).map_err(|error| error.with_help(ROWS));
+                    let column = |row: &(Face, &Face)| row.1.at(state).and_then(Face::number).unwrap_or_default();
+                    let help = if rows.iter().map(column).sum::<Ratio>() == Ratio::ONE { COLUMNS } else { ROWS };
+                    return refuse(format!("adds up to {sum}, and not to 1")).map_err(|error| error.with_help(help));
                 }
                 None => return refuse("does not add up to 1 for every value of its symbols".into()),
             }
@@ -220,6 +222,8 @@ impl Face {
 }
 
 const ROWS: &str = "each row holds the chances of going on from one state; write a third as `1/3`";
+const COLUMNS: &str =
+    "its column does, so swap the rows and the columns: a row holds the chances of going on from one state";
 
 /// A table's key and value.
 pub(super) fn pair(entry: &Face) -> (&Face, &Face) {

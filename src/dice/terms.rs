@@ -80,7 +80,7 @@ impl Terms {
         })
     }
 
-    fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         deep(|| match self {
             Terms::Die(_) => true,
             Terms::Table(table) => table.outcomes().all(Ratio::is_whole),
@@ -89,11 +89,15 @@ impl Terms {
         })
     }
 
-    /// The sides of its fair dice together: no fewer than the totals that they can make.
+    /// The sides of its fair dice and its coins together: no fewer than the totals that they can make.
     pub fn pips_of_dice(&self) -> u128 {
         let mut parts = Parts::default();
         self.take_apart(1, false, &mut parts);
-        parts.dice.iter().map(|(&sides, &count)| u128::from(sides) * u128::from(count)).sum()
+        let coins = match &parts.others[..] {
+            [coins @ Terms::Copies(_, each)] if parts.dice.is_empty() && two_faces(each).is_some() => coins.rows(),
+            _ => 0,
+        };
+        parts.dice.iter().map(|(&sides, &count)| u128::from(sides) * u128::from(count)).sum::<u128>() + coins as u128
     }
 
     /// The mean and the variance.

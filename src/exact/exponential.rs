@@ -1,5 +1,7 @@
 //! Powers of e and logarithms, between bounds.
 
+use num_bigint::BigInt;
+
 use super::{Interval, Ratio};
 
 impl Interval {
@@ -16,23 +18,32 @@ impl Interval {
 
 /// By Taylor's series for a part of x under 1/2, and then by squaring.
 fn exp(x: &Ratio, bits: u64) -> Interval {
-    if x.is_negative() {
+    if x.is_zero() {
+        return Ratio::ONE.into();
+    } else if x.is_negative() {
         return exp(&-x, bits).inverse().expect("it is 1 or more");
     }
     let halvings = x.floor().expect("an end is a number").numerator().bits() + 1;
-    let scale = Ratio::power_of_two(bits + 2 * halvings + 16);
-    let part = Interval::from(x / Ratio::power_of_two(halvings)).rounded(&scale);
-    let (mut sum, mut term) = (Interval::from(Ratio::ONE), Interval::from(Ratio::ONE));
-    for order in 1u64.. {
-        term = (term * &part * Interval::from(Ratio::from(order).inverse())).rounded(&scale);
-        sum = sum + &term;
-        if term.high <= scale.inverse() {
-            break;
+    let places = bits + 2 * halvings + 16;
+    let one = BigInt::from(1) << places;
+    let scaled = (x * Ratio::power_of_two(places - halvings)).floor().expect("an end is a number");
+    // In units of the last place. For the upper bound, `up` is added to whatever has been rounded down.
+    let [low, high] = [0u8, 1].map(|up| {
+        let part = &*scaled.numerator().as_integer().expect("an end is a number") + up;
+        let (mut sum, mut term) = (one.clone(), one.clone());
+        for order in 1u64.. {
+            term = ((term * &part) >> places) / order + up;
+            sum += &term;
+            if term <= BigInt::from(1) {
+                break;
+            }
         }
-    }
-    // Each later term is at most half of the one before.
-    sum.high += term.high;
-    (0..halvings).fold(sum, |power, _| power.pow(2).rounded(&scale))
+        // Each later term is at most half of the one before.
+        sum += term * up;
+        let power = (0..halvings).fold(sum, |power, _| ((&power * &power) >> places) + up);
+        Ratio::new(&power.into(), &one.clone().into())
+    });
+    Interval { low, high }
 }
 
 /// As so many times that of 2, and that of a number near 1.

@@ -48,7 +48,7 @@ pub fn zeros(
 }
 
 pub fn derivative(polynomial: &Weight, letter: Letter) -> Weight {
-    let terms = polynomial.coefficients(letter).iter().enumerate().skip(1).rev();
+    let terms = polynomial.in_powers_of(letter).into_iter().enumerate().skip(1).rev();
     terms.fold(Weight::ZERO, |sum, (power, it)| sum * Weight::letter(letter) + it * Weight::from(power as u64))
 }
 

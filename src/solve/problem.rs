@@ -87,10 +87,10 @@ impl Problem<'_> {
             self.subject,
             Wanted { outright, places: self.wishes.places },
         ) {
-            Ok(solution) => Ok(Some(Found {
+            Ok((solution, notes)) => Ok(Some(Found {
                 solution,
                 steps: Vec::new(),
-                notes: Vec::new(),
+                notes,
                 alphabet: Arc::default(),
                 guessed: None,
                 wants_guess: false,

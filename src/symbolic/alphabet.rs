@@ -15,6 +15,8 @@ pub enum Meaning {
     /// What a recurrence is to be solved for. It never shows in a result.
     Unknown(usize),
     Power(Ratio, Ratio),
+    /// e to this power, which is not 0.
+    Exp(Ratio),
     Factorial(Ratio),
     Binomial(Ratio, Ratio),
     /// The sum of `1/j^order` up to this limit.
@@ -71,7 +73,11 @@ impl Meaning {
     pub(super) fn parts(&self) -> Vec<&Ratio> {
         match self {
             Meaning::Symbol { .. } | Meaning::Unknown(_) => vec![],
-            Meaning::Factorial(n) | Meaning::Harmonic(n, _) | Meaning::SquareRoot(n) | Meaning::Function(_, n) => {
+            Meaning::Exp(n)
+            | Meaning::Factorial(n)
+            | Meaning::Harmonic(n, _)
+            | Meaning::SquareRoot(n)
+            | Meaning::Function(_, n) => {
                 vec![n]
             }
             Meaning::Power(a, b) | Meaning::Binomial(a, b) | Meaning::Remainder(a, b) => vec![a, b],
@@ -85,7 +91,11 @@ impl Meaning {
     pub(super) fn parts_mut(&mut self) -> Vec<&mut Ratio> {
         match self {
             Meaning::Symbol { .. } | Meaning::Unknown(_) => vec![],
-            Meaning::Factorial(n) | Meaning::Harmonic(n, _) | Meaning::SquareRoot(n) | Meaning::Function(_, n) => {
+            Meaning::Exp(n)
+            | Meaning::Factorial(n)
+            | Meaning::Harmonic(n, _)
+            | Meaning::SquareRoot(n)
+            | Meaning::Function(_, n) => {
                 vec![n]
             }
             Meaning::Power(a, b) | Meaning::Binomial(a, b) | Meaning::Remainder(a, b) => vec![a, b],
@@ -111,6 +121,10 @@ impl Alphabet {
 
     pub fn atom(&mut self, meaning: Meaning) -> Ratio {
         Ratio::letter(self.letter(meaning))
+    }
+
+    pub fn exp(&mut self, exponent: &Ratio) -> Ratio {
+        if exponent.is_zero() { Ratio::ONE } else { self.atom(Meaning::Exp(exponent.clone())) }
     }
 
     /// A letter that is like no other, and comes after all.

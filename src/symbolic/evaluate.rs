@@ -7,6 +7,7 @@ use crate::exact::counting::{binomial, factorial};
 use crate::exact::{Letter, Mass, Ratio, Weight, fitting};
 use crate::support::context::Context;
 use crate::support::error::{Error, ErrorKind, Result};
+use crate::support::hint::Remedy;
 
 fn divides_by_zero() -> Error {
     Error::no_answer("the formula divides by zero there")
@@ -36,7 +37,9 @@ impl Alphabet {
     /// As [`evaluate`](Alphabet::evaluate), but `None` where the formula has no value.
     pub fn value_if_any(&self, ratio: &Ratio, values: &[(Letter, Ratio)], context: &Context) -> Result<Option<Ratio>> {
         match self.evaluate(ratio, values, context) {
-            Err(error) if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NoAnswer) => Ok(None),
+            Err(error) if matches!(error.kind(), ErrorKind::BadInput | ErrorKind::NoAnswer | ErrorKind::NotExact) => {
+                Ok(None)
+            }
             value => value.map(Some),
         }
     }
@@ -105,6 +108,13 @@ impl Alphabet {
                 }
                 base.pow(exponent)
             }
+            Meaning::Exp(exponent) => match self.evaluate(exponent, values, context)? {
+                zero if zero.is_zero() => Ratio::ONE,
+                _ => {
+                    let error = Error::new(ErrorKind::NotExact, "the formula's value there is no fraction");
+                    return Err(error.with_help(Remedy::Values.advise("for bounds on it, ask the question with {}")));
+                }
+            },
             Meaning::Factorial(n) => Weight::from(factorial(natural(n)?.into())?).into(),
             Meaning::Binomial(_, k) if whole(k)? == 0 => Ratio::ONE,
             Meaning::Binomial(n, k) => Weight::from(binomial(natural(n)?.into(), natural(k)?.into())?).into(),

@@ -1,6 +1,7 @@
 //! Formulas, and recurrences solved into them.
 
 mod alphabet;
+mod curve;
 mod evaluate;
 mod factor;
 mod fit;
@@ -21,6 +22,7 @@ mod substitute;
 mod sums;
 
 pub(crate) use alphabet::{Alphabet, Meaning, Terms};
+pub(crate) use curve::Curves;
 pub(crate) use factor::all_factors;
 pub(crate) use fit::Values;
 pub use formula::{Exact, Formula};

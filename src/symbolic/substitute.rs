@@ -46,6 +46,7 @@ impl Alphabet {
             Meaning::Power(base, exponent) if let Some(times) = small(exponent) => {
                 (times >= 0 || !base.is_zero()).then(|| base.pow(times))?
             }
+            Meaning::Exp(exponent) => self.exp(exponent),
             Meaning::Factorial(n) if let Some(n) = small(n) => Weight::from(factorial(n.try_into().ok()?).ok()?).into(),
             Meaning::Binomial(n, k) if let Some(k) = few(k).or_else(|| few(&(n - k))) => {
                 let falling = (0..k).map(|taken| (n - Ratio::whole(taken)) / Ratio::whole(taken + 1));

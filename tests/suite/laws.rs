@@ -49,6 +49,29 @@ fn bounds_hold_what_floats_find() {
     near("solve(P(chance(p) and chance(p)) == 1/2 for p between 0 and 1)", 0.5f64.sqrt());
     near("argmax(p - p^3 for p between 0 and 1)", 3f64.powf(-0.5));
     near("argmax(P(Poisson(m) == 3) for m in 0.5..6:0.5)", 3.0);
+    near("solve(P(Poisson(m) == 0) == 0.05 for m between 0 and 9)", 20f64.ln());
+    near("solve(exp(-t / 1000) == 0.9 for t between 0 and 10000)", -1000.0 * 0.9f64.ln());
+    near("argmax(P(Poisson(m) in 2..3) for m between 0 and 10)", 6f64.sqrt());
+    near("argmax(P(Poisson(m) == 3) for m between 0 and 10)", 3.0);
+    near("var(Binomial(Poisson(10), 0.3))", 3.0);
+    near("var((Poisson(2))d6)", 2.0 * 91.0 / 6.0);
+}
+
+#[test]
+fn formulas_of_urns_hold_at_numbers() {
+    let questions = [
+        "Hypergeometric(a, b, c) == 2",
+        "Hypergeometric(a, b, c) in 1..2",
+        "Hypergeometric(a, b, 3) >= 2",
+        "var(Hypergeometric(a, b, c))",
+        "let urn = {\"red\": a, \"blue\": b, \"green\": 2}; distinct(draw(3, urn)) == 2",
+        "var(draw(c, {1: a, 5: b}))",
+    ];
+    for question in questions {
+        let formula = plain(&[&format!("symbol a, b, c; {question}")]);
+        let with_numbers = |text: &str| plain(&[&format!("let a = 11; let b = 4; let c = 5; {text}")]);
+        assert_eq!(with_numbers(formula.trim()), with_numbers(question), "{question}: {formula}");
+    }
 }
 
 #[test]
@@ -58,6 +81,8 @@ fn the_binomial_tail_is_that_of_its_table() {
         ("Binomial(30, 2/7)", "== 21"),
         ("5 - 9d{2: 1, 7: 4}", "> -40.5"),
         ("Binomial(9, 0.1)", "< 99"),
+        ("Binomial(300, 0.1)", "in 20..31"),
+        ("50d6", "not in 170..180"),
     ];
     for (total, test) in questions {
         assert_eq!(
@@ -75,6 +100,9 @@ fn answers() {
         &[
             &["mean(Geometric(1/4)); mean(NegativeBinomial(3, 1/4))"],
             &["symbol n, p, m; var(Binomial(n, p)); Binomial(n, p) == 2; var(Poisson(m))", "--format", "plain"],
+            &["symbol m, k; Poisson(m) == k; let x = Poisson(m); x == 2 given x >= 1", "--format", "plain"],
+            &["symbol m; Poisson(m) <= 1", "--format", "latex"],
+            &["argmax(P(Poisson(3) == k) for k in 0..10)"],
             &["Poisson(1/10)"],
             &["max(Uniform(0, 5), Uniform(0, 5))"],
             &["Uniform(0, 1)", "--format", "csv"],
@@ -102,7 +130,9 @@ fn errors() {
         "solve(P(chance(p)) == 2 for p between 0 and 1)",
         "solve(P(chance(p)) == 1/2 for p between 0 and 2)",
         "solve(P(d20 >= n) >= 0.65 for n in 1..20)",
-        "solve(P(Poisson(m) == 0) == 0.05 for m between 0 and 9)",
+        "solve(log(x) == 1 for x between 1 and 9)",
+        "Binomial(0.3, 10)",
+        "Hypergeometric(5, 52, 4)",
         "argmax((n)d6 for n in 1..3)",
         "chance(p) for p in 0..1:0",
     ];

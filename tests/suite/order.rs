@@ -33,6 +33,27 @@ fn long_rows_follow_their_laws() {
 }
 
 #[test]
+fn the_longest_and_the_shortest_cycle_are_those_of_a_count() {
+    for (end, tests) in [("max", ["> 3", ">= 3", "< 3", "<= 3"]), ("min", ["> 1", ">= 3", "< 2", "<= 2"])] {
+        for test in tests {
+            // Reading a card as well makes it go through the orders.
+            let counted =
+                chance(&format!("let p = shuffle(1..6); p[1] > 0 * p[2] + p[1] - 1 and {end}(cycles(p)) {test}"));
+            assert_eq!(chance(&format!("{end}(cycles(shuffle(1..6))) {test}")), counted, "{end} {test}");
+        }
+    }
+}
+
+#[test]
+fn only_the_row_that_comes_up_is_rolled() {
+    let (table, arms) =
+        ("[1..10: 0, 11..18: 2d6 + d4, 19..20: 10 * d100]", "1..10 -> 0, 11..18 -> 2d6 + d4, else -> 10 * d100");
+    let wanted = chance(&format!("def loot = match(d20, {arms}); loot + loot >= 12"));
+    assert_eq!(chance(&format!("def loot = {table}; loot[d20] + loot[d20] >= 12")), wanted);
+    assert_eq!(chance(&format!("let loot = {table}; mean(loot[d20])")), ratio(543, 10));
+}
+
+#[test]
 fn slices_are_hands_from_one_deck() {
     let drawn = "let a = draw(5, deck); let b = draw(5, without(deck, a))";
     let sliced = "let cards = shuffle(deck); let a = cards[1..5]; let b = cards[20..24]";
@@ -102,6 +123,19 @@ fn errors() {
         "let w = [\"sun\": [\"rain\": 1], \"rain\": [\"sun\": 1]]; after(2, w, \"sun\") == \"Rain\"",
         "mean(cycles(shuffle(1..4)))",
         "shuffle(52)[1]",
+        "let loot = [1..3: 0, 4..6: d6]; loot[d6] + loot[d6]",
+        "stationary([[0.9, 0.1], [0.5, 0.5]]) == 0",
+        "stationary([[0.9, 0.1], [0.5, 0.5]])[1]",
+        "stationary([[0.9, 0.5], [0.1, 0.5]])",
+        "after(0, [[0.9, 0.1], [0.5, 0.5]], 7)",
+        "after(1, [[0.9, 0.1], [0.5, 0.5]], [0.5, 0.5])",
+        "let m = [[0.5, 0.5], [0.1, 0.9]]; after(1, m, 1) == 2 and after(2, m, 1) == 2",
+        "let m = [[0.5, 0.5], [0.1, 0.9]]; after(2, m, 1) == 2 given after(1, m, 1) == 2",
+        "let x = [d6, d6]; last(x)",
+        "let p = shuffle(1..5); count(p[i] == i for i in 1..5)",
+        "let x = [1..6]; x[1..6:2]",
+        "mean([1, 2, 6])",
+        "let t = [\"a\": 1]; d(t)",
         "[0..100:10]",
         "argmax(P(Binomial(7, p) == 2) for p in 0..1)",
     ];
@@ -111,7 +145,8 @@ fn errors() {
 #[test]
 fn notes() {
     let programs = [
-        "let m = [[0.5, 0.5], [0.1, 0.9]]; after(1, m, 1) == 2 and after(2, m, 1) == 2",
+        "let m = [[0.5, 0.5], [0.1, 0.9]]; let a = after(1, m, 1); let b = after(2, m, 1); a == 2 and b == 2",
+        "let hit = [\"axe\": d8, \"club\": d4]; mean(repeat(2, hit[d{\"axe\", \"club\"}]))",
         "let m = [[0.5, 0.5], [0.1, 0.9]]; all(after(t, m, 1) == 1 for t in 1..3)",
         "let m = [[0.5, 0.5], [0.1, 0.9]]; let a = after(1, m, 1); a == 2 and after(1, m, a) == 2",
         "all(shuffle(1..4)[i] != i for i in 1..4)",

@@ -25,6 +25,8 @@ use crate::syntax::tree::{
 
 /// A recipe of up to so many nodes is inlined.
 const SMALL: usize = 100;
+/// So is a longer list or table of rolls, since only the rows that are read of it are then rolled.
+const SMALL_TABLE: usize = 20_000;
 
 pub struct Lowering<'a> {
     pub(super) tree: &'a Tree,
@@ -107,7 +109,9 @@ impl<'a> Lowering<'a> {
 
     fn call(&mut self, recipe: RecipeId, arguments: &[Expr], span: Span) -> Node {
         let mut parts: Vec<Node> = arguments.iter().map(|argument| self.value(argument)).collect();
-        if self.rewrites && !self.calls.recursive[recipe] && self.body(recipe).size() <= SMALL {
+        let is_small =
+            |body: &Node| body.size() <= if body.has_rows && body.listing().is_some() { SMALL_TABLE } else { SMALL };
+        if self.rewrites && !self.calls.recursive[recipe] && is_small(self.body(recipe)) {
             // No name is captured: only a recipe that leads back to itself can mention its parameters in an argument.
             let bindings = self.tree.recipes[recipe].parameters.iter().zip(parts).rev();
             return bindings.fold(self.bodies[&recipe].clone(), |body, (&name, roll)| bind_eagerly(name, roll, body));

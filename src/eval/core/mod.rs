@@ -24,6 +24,7 @@ pub use lower::Lowering;
 pub use wants::Want;
 
 use crate::dice::Face;
+use crate::exact::Ratio;
 use crate::support::error::Span;
 use crate::support::stack::deep;
 use crate::syntax::quote;
@@ -312,6 +313,11 @@ impl Node {
         let most = Node::constant(Face::Number(most.into()), span);
         let is_longer = Node::primitive(Primitive::Compare(Comparison::Greater), vec![size, most], span);
         Node::new(Op::If, vec![is_longer, Node::constant(Face::Truth(true), span), condition.clone()], span)
+    }
+
+    /// One roll of a die.
+    pub fn one_of(die: &Node) -> Node {
+        Node::new(Op::Roll, vec![Node::constant(Face::Number(Ratio::ONE), die.span), die.clone()], die.span)
     }
 
     /// The number of dice in a handful.

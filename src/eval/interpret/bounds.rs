@@ -3,9 +3,9 @@
 use super::Interpreter;
 use crate::dice::terms::{Terms, signs};
 use crate::dice::{Observation, Rate, Reading};
-use crate::eval::core::{Node, Op};
+use crate::eval::core::{EntryForm, Node, Op, Primitive};
 use crate::eval::model::{Cases, Flow, Value, World};
-use crate::exact::{Odds, Ratio};
+use crate::exact::{Odds, Ratio, Weight};
 use crate::support::stack::deep;
 use crate::syntax::tree::{Function, VariableId};
 
@@ -63,13 +63,11 @@ impl Interpreter<'_> {
     /// The cases of a closed `let` whose total has many values, but is only compared with a few numbers. One value
     /// stands for each stretch between those.
     pub(super) fn compared_total(&self, variable: VariableId, node: &Node) -> Flow<Option<Cases>> {
-        let (roll, body, mut bounds) = (&node.parts[0], &node.parts[1], Vec::new());
-        if self.find_bounds(variable, body, node, &mut bounds).is_none() || roll.recurs {
-            return Ok(None);
-        }
+        let (roll, body) = (&node.parts[0], &node.parts[1]);
+        let Some(mut bounds) = self.bounds_on(variable, node).filter(|_| !roll.recurs) else { return Ok(None) };
         let terms = match roll.op {
             Op::Roll => self.copies(roll)?,
-            Op::Sum => self.terms(roll)?,
+            Op::Sum | Op::Primitive(Primitive::Total) => self.terms(roll)?,
             _ => None,
         };
         let Some(terms) = terms.filter(|terms| terms.pips_of_dice() > VALUES_A_BOUND * bounds.len() as u128) else {
@@ -77,20 +75,52 @@ impl Interpreter<'_> {
         };
         bounds.sort();
         bounds.dedup();
-        let (mut stretches, mut so_far) = (Vec::new(), Ratio::ZERO);
+        let (mut stretches, mut so_far, mut all) = (Vec::new(), Weight::ZERO, Weight::ONE);
         for (place, bound) in bounds.iter().enumerate() {
-            let sides = signs(terms.clone(), Terms::Table(Odds::certain(bound.clone())), self.context)?;
-            let chance = |sign| sides.chances().filter(|it| *it.0 == Ratio::whole(sign)).map(|it| it.1).sum::<Ratio>();
+            let [below, at, total] = self.ways_around(&terms, bound)?;
             let before = place.checked_sub(1).map_or(bound - Ratio::whole(2), |earlier| bounds[earlier].clone());
-            stretches.extend([((before + bound) / Ratio::whole(2), chance(-1) - so_far), (bound.clone(), chance(0))]);
-            so_far = chance(-1) + chance(0);
+            stretches.extend([((before + bound) / Ratio::whole(2), &below - so_far), (bound.clone(), at.clone())]);
+            (so_far, all) = (below + at, total);
         }
-        stretches.push((&bounds[bounds.len() - 1] + Ratio::ONE, Ratio::ONE - so_far));
-        let (totals, chances): (Vec<Ratio>, Vec<Ratio>) = stretches.into_iter().unzip();
-        let totals = Odds::by_chances(totals, &chances);
+        stretches.push((&bounds[bounds.len() - 1] + Ratio::ONE, all - so_far));
+        let totals = Odds::distinct(stretches);
         let cases = self
             .each(totals, |total| self.with_values(&[variable], vec![total.into()], || self.eval(body, &World::EMPTY)));
         cases.map(Some)
+    }
+
+    /// The numbers that the body of a `let` compares its variable with, if it does nothing else with it.
+    pub(super) fn bounds_on(&self, variable: VariableId, node: &Node) -> Option<Vec<Ratio>> {
+        let mut bounds = Vec::new();
+        self.find_bounds(variable, &node.parts[1], node, &mut bounds).map(|()| bounds)
+    }
+
+    /// `total in 2..5`, from how a total with many values lies to the two ends.
+    pub(super) fn within_range(&self, node: &Node, is_wanted: bool) -> Flow<Option<Cases>> {
+        let range = &node.parts[1];
+        let range =
+            if let (Some(Function::Pool), [only]) = (range.function(), &range.parts[..]) { only } else { range };
+        let (Op::Primitive(Primitive::Copies(EntryForm { range: true, weighted: false })), [low, high]) =
+            (&range.op, &range.parts[..])
+        else {
+            return Ok(None);
+        };
+        let end = |end: &Node| self.fixed(end).filter(Ratio::is_whole);
+        let Some((low, high)) = end(low).zip(end(high)).filter(|(low, high)| low <= high) else { return Ok(None) };
+        let is_quicker = |terms: &Terms| terms.is_whole() && terms.pips_of_dice() > 2 * VALUES_A_BOUND;
+        let Some(terms) = self.terms(&node.parts[0])?.filter(is_quicker) else { return Ok(None) };
+        let [before, _, all] = self.ways_around(&terms, &low)?;
+        let inside = self.ways_around(&terms, &(high + Ratio::ONE))?[0].clone() - before;
+        let truths = Odds::distinct([(is_wanted, inside.clone()), (!is_wanted, all - inside)]);
+        Ok(Some(truths.relabel(|truth| Value::from(truth).alone())))
+    }
+
+    /// The ways for a total to lie below a number, to equal it, and to come out at all. The last is the same for every number.
+    fn ways_around(&self, terms: &Terms, bound: &Ratio) -> Flow<[Weight; 3]> {
+        let sides = signs(terms.clone(), Terms::Table(Odds::certain(bound.clone())), self.context)?;
+        let ways =
+            |sign| sides.rows.iter().find(|row| row.0 == Ratio::whole(sign)).map_or(Weight::ZERO, |row| row.1.clone());
+        Ok([ways(-1), ways(0), sides.total.clone()])
     }
 
     /// Notes what the variable is compared with, if `node` does nothing else with it. It lies within `outer`.
@@ -100,7 +130,7 @@ impl Interpreter<'_> {
             && let Some(side) = node.parts.iter().position(is_it)
         {
             let bound = Some(&node.parts[1 - side]).filter(|bound| bound.free.iter().all(|&free| outer.uses(free)))?;
-            bounds.push(self.fixed(bound)?);
+            bounds.push(self.plain(bound)?);
             return Some(());
         }
         let mut users = node.parts.iter().filter(|part| part.uses(variable)).peekable();
@@ -115,10 +145,14 @@ impl Interpreter<'_> {
 
     /// The value of a node that rolls nothing, if it is a number. An error is left for when its turn comes.
     pub(super) fn fixed(&self, node: &Node) -> Option<Ratio> {
-        if node.is_random || node.recurs || self.has_letters() || !node.free.iter().all(|&free| self.holds_number(free))
-        {
+        if self.has_letters() { None } else { self.plain(node) }
+    }
+
+    /// The same, also among symbols.
+    fn plain(&self, node: &Node) -> Option<Ratio> {
+        if node.is_random || node.recurs || !node.free.iter().all(|&free| self.holds_number(free)) {
             return None;
         }
-        self.eval(node, &World::EMPTY).ok()?.only()?.value.as_number().cloned()
+        self.eval(node, &World::EMPTY).ok()?.only()?.value.as_number().filter(|it| it.is_number()).cloned()
     }
 }

@@ -111,9 +111,17 @@ impl Interpreter<'_> {
             }
             (Op::Repeat, [count, each])
                 if self.is_closed(node)
-                    && let Some(counts) = self.counts(count)? =>
+                    && let Some(counts) = self.count_moments(count)? =>
             {
-                Ok(copies(&counts, &of(each)?))
+                Ok(copies(counts, &of(each)?))
+            }
+            (Op::Roll, [count, die])
+                if self.is_closed(node)
+                    && is_poisson(count)
+                    && self.eval(die, &World::EMPTY)?.only().is_some()
+                    && let Some(counts) = self.count_moments(count)? =>
+            {
+                Ok(copies(counts, &self.by_cases(self.eval(&Node::one_of(die), world)?, order)?))
             }
             (Op::Primitive(Primitive::Function(Function::Poisson)), [mean]) if order <= 2 => {
                 let means = self.infer().observe(self.eval(mean, world)?, &mut |mean, world| world.number(mean))?;
@@ -144,6 +152,15 @@ impl Interpreter<'_> {
             }
             _ => self.by_cases(self.eval(node, world)?, order),
         }
+    }
+
+    /// The mean and the variance of a closed node, if it always is a number of dice.
+    fn count_moments(&self, count: &Node) -> Flow<Option<[Ratio; 2]>> {
+        if is_poisson(count) {
+            let moments = self.moments(count, 2, &World::EMPTY)?;
+            return Ok(Some([moments[1].clone(), &moments[2] - moments[1].pow(2)]));
+        }
+        Ok(self.counts(count)?.map(|counts| Terms::Table(counts.relabel(Ratio::from)).moments()))
     }
 
     fn by_cases(&self, cases: Cases, order: usize) -> Flow<Moments> {
@@ -200,6 +217,14 @@ impl Interpreter<'_> {
     }
 }
 
+/// Whether it is a `Poisson`, or a sum of several.
+fn is_poisson(count: &Node) -> bool {
+    match count.op {
+        Op::Sum | Op::Primitive(Primitive::Total) => count.parts.iter().all(|part| deep(|| is_poisson(part))),
+        _ => count.function() == Some(Function::Poisson),
+    }
+}
+
 fn is_square(power: &Node) -> bool {
     matches!(&power.parts[1].op, Op::Constant(face) if face.number().is_ok_and(|it| it == Ratio::whole(2)))
 }
@@ -226,8 +251,7 @@ fn sum(a: &Moments, b: &Moments) -> Moments {
 }
 
 /// Of the sum of a random number of independent copies, by Wald's identities.
-fn copies(counts: &Odds<u64>, each: &Moments) -> Moments {
-    let [count, spread] = Terms::Table(counts.clone().relabel(Ratio::from)).moments();
+fn copies([count, spread]: [Ratio; 2], each: &Moments) -> Moments {
     let mut sum = vec![Ratio::ONE, &count * &each[1]];
     let pairs = spread + count.pow(2) - &count;
     if each.len() > 2 {

@@ -23,6 +23,7 @@ mod search;
 mod shortcuts;
 mod stationary;
 mod statistic;
+mod urns;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -251,6 +252,11 @@ impl<'a> Interpreter<'a> {
     fn compute(&self, node: &Node, world: &World) -> Flow<Cases> {
         if world.is_empty()
             && let Some(cases) = self.dealt(node)?
+        {
+            return Ok(cases);
+        }
+        if world.is_empty()
+            && let Some(cases) = self.among_symbols(node)?
         {
             return Ok(cases);
         }

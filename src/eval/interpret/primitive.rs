@@ -124,6 +124,7 @@ impl Interpreter<'_> {
                 world.passes(&Test::Parity((function == Odd).into()), &operands[0])?.into()
             }
             Sqrt => square_root(&world.face(&operands[0])?.plain_number()?)?.into(),
+            Exp if self.keeps_exp() => self.symbols.alphabet().exp(&world.number(&operands[0])?).into(),
             Exp | Log => exponential(function, &world.face(&operands[0])?.plain_number()?)?.into(),
             Poisson if expected(&world.face(&operands[0])?.plain_number()?)?.is_zero() => Value::ZERO,
             Poisson => return Err(Error::not_exact("the chances of `Poisson` are no fractions").into()),
@@ -153,7 +154,7 @@ impl Interpreter<'_> {
     }
 
     /// The faces and weights that entries list.
-    fn entries(&self, forms: &[EntryForm], operands: &[Value], world: &World) -> Flow<Vec<(Face, Ratio)>> {
+    pub(super) fn entries(&self, forms: &[EntryForm], operands: &[Value], world: &World) -> Flow<Vec<(Face, Ratio)>> {
         let (mut faces, mut operands) = (Vec::new(), operands.iter());
         let mut next = || world.face(operands.next().expect("lowering gives each entry its operands"));
         for form in forms {
@@ -169,7 +170,9 @@ impl Interpreter<'_> {
         let Some(last) = last else { return Ok(vec![first]) };
         let (low, high) = (first.plain_number()?, last.plain_number()?);
         if !(low.is_whole() && high.is_whole() && low <= high) {
-            return Err(Error::bad_input(format!("a range rises through whole numbers, as {first}..{last} does not")));
+            let error = Error::bad_input(format!("a range rises through whole numbers, as {first}..{last} does not"));
+            let steps = "after `for`, a range may have a step, as in `for p in 0.1..0.5:0.1`";
+            return Err(if low < high { error.with_help(steps) } else { error });
         }
         let steps = natural(&(high - &low), "this range")?;
         self.context.reserve(BYTES_A_FACE * u128::from(steps), "this range")?;

@@ -1,12 +1,12 @@
-//! `solve`, `argmax` and `argmin`. Between two ends, the body is worked out as a ratio of polynomials.
+//! `solve`, `argmax` and `argmin`. Between two ends, the body is worked out as a formula.
 
 use super::Interpreter;
 use crate::dice::{Face, Members};
 use crate::eval::core::Node;
 use crate::eval::model::{Flow, Halt, Journal, Value, World};
-use crate::exact::zeros::{derivative, zeros};
-use crate::exact::{Interval, Letter, Ratio, Weight};
+use crate::exact::{Interval, Ratio, Weight};
 use crate::support::error::{Error, Result, Span};
+use crate::symbolic::Curves;
 use crate::syntax::Note;
 use crate::syntax::tree::{End, Goal, Search, VariableId};
 
@@ -14,10 +14,12 @@ use crate::syntax::tree::{End, Goal, Search, VariableId};
 const BITS: u64 = 100;
 const MOST_NAMED: usize = 5;
 
-/// The place of the value that is sought, by what the body is at each. `None` if those bounds do not tell.
+/// The place of the value that is sought, by what the body is at each. `None` if those bounds do not tell, and the bodies
+/// that they leave are not known to be equal.
 pub fn best(
     goal: Goal,
     bodies: &[Interval],
+    are_equal: &dyn Fn(&[usize]) -> bool,
     name: &dyn Fn(usize) -> String,
     journal: &Journal,
     span: Span,
@@ -35,7 +37,11 @@ pub fn best(
     match (goal, &found[..]) {
         (Goal::End(_), []) => Err(Error::bad_input("there are no values to choose from")),
         (Goal::End(_), [only]) => Ok(Some(*only)),
-        _ if found.iter().any(|&place| bodies[place].as_point().is_none()) => Ok(None),
+        _ if found.iter().any(|&place| bodies[place].as_point().is_none())
+            && (goal == Goal::Zero || !are_equal(&found)) =>
+        {
+            Ok(None)
+        }
         (Goal::Zero, []) => Err(Error::bad_input("this equation has no solution in that range")
             .with_help("widen the range, or find the nearest value with `argmin(abs(A - B) for ...)`")),
         (Goal::Zero, [only]) => Ok(Some(*only)),
@@ -69,8 +75,18 @@ impl Interpreter<'_> {
             let body = self.body_at(variable, Value::Plain(value.clone()), &node.parts[1], world)?;
             bodies.push(Face::Number(body).plain_number()?.into());
         }
-        let place = best(search.goal, &bodies, &|place| values[place].0.to_string(), &self.journal, node.span)?;
+        let place =
+            best(search.goal, &bodies, &|_| false, &|place| values[place].0.to_string(), &self.journal, node.span)?;
         Ok(values[place.expect("fractions can be told apart")].0.clone())
+    }
+
+    /// Whether the body of a search is the same formula in powers of e at all these values.
+    pub fn ties(&self, variable: VariableId, values: &[&Face], node: &Node) -> bool {
+        let Ok(own) = self.with_unknowns(node, &World::EMPTY) else { return false };
+        let at =
+            |&value: &&Face| own.body_at(variable, Value::Plain(value.clone()), &node.parts[1], &World::EMPTY).ok();
+        let mut bodies = values.iter().map(at);
+        bodies.next().flatten().is_some_and(|first| bodies.all(|other| other.as_ref() == Some(&first)))
     }
 
     fn body_at(&self, variable: VariableId, value: Value, body: &Node, world: &World) -> Flow<Ratio> {
@@ -98,20 +114,23 @@ impl Interpreter<'_> {
         let letter = unknown.last_letter().expect("it is a letter");
         let (body, findings) =
             own.journal.apart(|| own.body_at(variable, unknown.into(), &node.parts[1], &World::EMPTY));
+        let alphabet = &own.symbols.alphabet().clone();
+        let mut curves = Curves { alphabet, letter, range: range.clone(), bits, context: self.context };
         let body = match body {
-            Ok(body) if body.letters().iter().all(|&it| it == letter) => body,
+            Ok(body) if curves.has(&body) && findings.provisos.iter().all(|it| curves.has(&it.value)) => body,
             Err(Halt::Fail(error)) if !error.wants_numbers() && !error.is_beyond_exact() => return Err(error.into()),
             _ => {
-                let message =
-                    format!("this is no ratio of polynomials in `{name}`, so it cannot be searched between two ends");
+                let message = format!(
+                    "this is no formula of arithmetic and `exp` in `{name}`, so it cannot be searched between two ends"
+                );
                 let help = format!("go through steps, as in `argmin(abs(A - B) for {name} in {low}..{high}:0.01)`");
                 return Err(Error::bad_input(message).with_help(help).into());
             }
         };
         // Large coefficients cancel, and take as many bits with them.
-        let bits = bits + if goal == Goal::Zero { 0 } else { body.bits() };
-        let zeros = |polynomial: &Weight| zeros(polynomial, letter, &range, bits, self.context);
-        let at = |ratio: &Ratio, place: &Interval| value_in(ratio, letter, place);
+        curves.bits += if goal == Goal::Zero { 0 } else { body.bits() };
+        let zeros = |polynomial: &Weight| curves.zeros(polynomial);
+        let at = |ratio: &Ratio, place: &Interval| curves.value(ratio, place);
         for weight in findings.provisos.iter().filter(|it| !it.is_divisor() && !it.value.is_zero()).map(|it| &it.value)
         {
             let turns = zeros(&(weight.numerator() * weight.denominator()))?;
@@ -128,7 +147,7 @@ impl Interpreter<'_> {
             }
         }
         let (top, bottom) = (body.numerator(), body.denominator());
-        let slope = derivative(top, letter) * bottom - top * derivative(bottom, letter);
+        let slope = curves.slope(&body);
         let mut places = match goal {
             Goal::Zero if top.is_zero() => {
                 return Err(Error::bad_input(format!("every `{name}` solves this equation")).into());
@@ -138,7 +157,7 @@ impl Interpreter<'_> {
                 return Err(Error::bad_input("this divides by zero somewhere in the range").into());
             }
             _ => {
-                let turns = if slope.is_zero() { Vec::new() } else { zeros(&slope)? };
+                let turns = if slope.is_zero() { Vec::new() } else { zeros(slope.numerator())? };
                 [vec![range.low.clone().into()], turns, vec![range.high.clone().into()]].concat()
             }
         };
@@ -163,7 +182,8 @@ impl Interpreter<'_> {
             (None, Some(near)) => format!("about {}", near.significant(6)),
             _ => places[place].low.to_string(),
         };
-        let found = &places[best(goal, &bodies, &shown, &self.journal, node.span)?.ok_or_else(cannot_tell)?];
+        let found =
+            &places[best(goal, &bodies, &|_| false, &shown, &self.journal, node.span)?.ok_or_else(cannot_tell)?];
         if !has_answer(found) {
             return Err(Error::bad_input(format!(
                 "this improves towards {name} = {}, where it has no answer",
@@ -173,16 +193,4 @@ impl Interpreter<'_> {
         }
         Ok(found.clone())
     }
-}
-
-/// `None` if the ratio may divide by zero there.
-fn value_in(ratio: &Ratio, letter: Letter, place: &Interval) -> Option<Interval> {
-    let scale = Ratio::power_of_two(2 * place.width().denominator().bits());
-    let of = |polynomial: &Weight| {
-        polynomial.coefficients(letter).iter().rev().fold(Interval::from(Ratio::ZERO), |sum, coefficient| {
-            let sum = sum * place + Interval::from(Ratio::from(coefficient.clone()));
-            if place.as_point().is_some() { sum } else { sum.rounded(&scale) }
-        })
-    };
-    Some(of(ratio.numerator()) * of(ratio.denominator()).inverse()?)
 }

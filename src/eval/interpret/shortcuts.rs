@@ -11,7 +11,7 @@ use crate::eval::core::{Node, Op, Primitive};
 use crate::eval::model::{Case, Cases, Flow, Halt, Source, Value, World};
 use crate::exact::{Map, Odds, Ratio};
 use crate::support::stack::deep;
-use crate::syntax::tree::{End, Function, Operator};
+use crate::syntax::tree::{Comparison, End, Function, Operator};
 
 /// Beyond this modulus, remainders are no fewer than totals.
 const MOST_MODULUS: i64 = 1 << 20;
@@ -54,7 +54,9 @@ impl Interpreter<'_> {
             {
                 (terms.remainders(modulus as u32, self.context)?, Some(by.clone()))
             }
-            (Op::Primitive(Primitive::Compare(comparison)), _) if comparison.is_membership() => return Ok(None),
+            (Op::Primitive(Primitive::Compare(comparison)), _) if comparison.is_membership() => {
+                return self.within_range(node, *comparison == Comparison::In);
+            }
             (Op::Primitive(Primitive::Compare(_) | Primitive::Order), [a, b])
                 if let Some([a, b]) = self.sides(a, b)? =>
             {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Interpreter;
+use super::laws::Moments;
 use crate::dice::{Face, gather};
 use crate::eval::core::Node;
 use crate::eval::infer::accepted;
@@ -121,15 +122,19 @@ impl Interpreter<'_> {
         if statistic == Statistic::Mean && body.has_rows {
             return self.dealt_mean(body);
         }
+        let of = |moments: Moments| {
+            let mean = &moments[1] / &moments[0];
+            if which == 0 { mean } else { &moments[2] / &moments[0] - mean.pow(2) }
+        };
+        if let Some(moments) = self.urn_moments(body)? {
+            return Ok(Some(of(moments)));
+        }
         // A formula's provisos are those of the table that it comes from.
         let has_no_table = || self.core.reaches([body], |node| node.function() == Some(Function::Poisson));
         if self.has_letters() && !has_no_table() || !self.has_law(body) {
             return Ok(self.terms(body)?.map(|terms| terms.moments()[which].clone()));
         }
         let moments = self.moments(body, which + 1, &World::EMPTY)?;
-        Ok((!moments[0].is_zero()).then(|| {
-            let mean = &moments[1] / &moments[0];
-            if which == 0 { mean } else { &moments[2] / &moments[0] - mean.pow(2) }
-        }))
+        Ok((!moments[0].is_zero()).then(|| of(moments)))
     }
 }

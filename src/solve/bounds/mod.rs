@@ -28,6 +28,7 @@ use crate::solve::solution::Solution;
 use crate::solve::walk::{Method, Search, Walk, grafted, lost};
 use crate::support::context::Effort;
 use crate::support::error::{Error, Result};
+use crate::syntax::Note;
 use crate::syntax::tree::{self, Function, Statistic, VariableId};
 
 /// The precision is doubled so often before the bounds are taken not to narrow.
@@ -44,12 +45,12 @@ pub struct Wanted {
     pub outright: bool,
 }
 
-pub fn enclose(caller: Caller, node: &Node, wanted: Wanted) -> Result<Solution> {
+pub fn enclose(caller: Caller, node: &Node, wanted: Wanted) -> Result<(Solution, Vec<Note>)> {
     let mut bits = (u64::from(wanted.places) + 1) * 10 / 3 + 4;
     for _ in 0..ATTEMPTS {
         let intervals = Intervals::new(bits);
         let encloser = Encloser::new(caller, &intervals, bits, wanted.outright);
-        let (solution, _) = caller.interpreter.journal.apart(|| {
+        let (solution, findings) = caller.interpreter.journal.apart(|| {
             let cases = encloser.walk(Want::Total).eval(node, &World::EMPTY)?;
             match caller.interpreter.infer().follow_unread() {
                 Err(Halt::Fail(error)) if error.is_beyond_exact() => {}
@@ -58,7 +59,7 @@ pub fn enclose(caller: Caller, node: &Node, wanted: Wanted) -> Result<Solution> 
             encloser.solution(cases, wanted.places)
         });
         if let Some(solution) = solution.map_err(|halt| halt.into_error().at(node.span))? {
-            return refuse_faults(caller.interpreter, node).map(|()| solution);
+            return refuse_faults(caller.interpreter, node).map(|()| (solution, findings.notes));
         }
         bits *= 2;
     }
@@ -208,7 +209,11 @@ impl Encloser<'_> {
                 _ => return Ok(Odds::certain(lost())),
             }
         }
-        let place = best(search.goal, &bodies, &|place| values[place].0.to_string(), &interpreter.journal, node.span)?;
+        let ties = |places: &[usize]| {
+            interpreter.ties(variable, &Vec::from_iter(places.iter().map(|&it| &values[it].0)), node)
+        };
+        let place =
+            best(search.goal, &bodies, &ties, &|place| values[place].0.to_string(), &interpreter.journal, node.span)?;
         Ok(Odds::certain(place.map_or_else(lost, |place| Value::Plain(values[place].0.clone()).alone())))
     }
 }

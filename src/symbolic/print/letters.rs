@@ -12,6 +12,9 @@ impl Printer<'_> {
             Meaning::Symbol { name, .. } => (self.style.name(name), Grip::Atom),
             Meaning::Unknown(_) => ("g".into(), Grip::Atom),
             Meaning::Power(base, exponent) => self.raised(self.ratio(base), self.ratio(exponent)),
+            Meaning::Exp(exponent) => {
+                (self.pick(format!("exp({})", text(exponent)), format!("{{e^{{{}}}}}", text(exponent))), Grip::Atom)
+            }
             Meaning::Factorial(n) => {
                 atom(format!("factorial({})", text(n)), format!("{}!", self.held(self.ratio(n), Grip::Atom)))
             }

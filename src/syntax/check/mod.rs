@@ -1,5 +1,6 @@
 //! Refuses or remarks on what reads naturally but would give a confident wrong answer.
 
+mod chains;
 mod decks;
 mod extremes;
 mod faces;
@@ -16,6 +17,7 @@ mod rewrite;
 mod rolled_once;
 mod shape;
 mod statistics;
+mod tables;
 mod uses;
 mod wants;
 
@@ -116,6 +118,7 @@ impl<'a> Checker<'a> {
             if !self.dialect.is_chat() || !matches!(expr.kind, ExprKind::Members(..)) {
                 self.lists(expr)?;
             }
+            notes.extend(self.chains(expr)?);
             self.order(expr)?;
             self.reals(expr)?;
             self.parts(expr)?;
@@ -139,6 +142,8 @@ impl<'a> Checker<'a> {
         self.highest_exploding_dice()?;
         self.labels()?;
         notes.extend(self.shared_decks()?);
+        notes.extend(self.runs_in_queries()?);
+        notes.extend(self.tables()?);
         notes.extend(self.unused_sweeps());
         Ok(notes)
     }

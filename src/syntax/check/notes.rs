@@ -1,6 +1,7 @@
 //! What keeps its meaning, but reads like another question.
 
 use super::Checker;
+use super::chains::OWN_RUN;
 use crate::exact::Fraction;
 use crate::support::hint::{Advice, Replacement};
 use crate::syntax::Note;
@@ -8,8 +9,6 @@ use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Li
 
 /// Weights from floating point may miss a total of 1 by one part in so many.
 const NEAR_ENOUGH: u64 = 1_000_000_000_000;
-const OWN_RUN: &str = "each `after` is a run of its own; to follow one run, name a state and go on from it, \
-                       as in `let a = after(1, step, start); after(1, step, a)`";
 
 /// A comparison that keeps `subject` on one side of a number.
 struct Bound<'a> {
@@ -31,26 +30,11 @@ impl<'a> Checker<'a> {
                 expr,
                 branches.iter().map(|(weight, _)| Some((self.constant(weight)?, 1.into()))).collect::<Option<_>>()?,
             ),
-            ExprKind::And(operands) | ExprKind::Or(operands) => {
-                self.bounded_twice(expr, operands).or_else(|| self.two_runs(operands))
-            }
+            ExprKind::And(operands) | ExprKind::Or(operands) => self.bounded_twice(expr, operands),
             ExprKind::Function(Function::Repeat, arguments) => self.draws_repeated(&arguments[0], &arguments[1]),
             ExprKind::Each { variable, body, .. } => self.draws_for_each(body).or_else(|| self.afresh(*variable, body)),
             _ => None,
         }
-    }
-
-    /// The arguments of the built-in `after`, if this is a call of it.
-    fn run(&self, expr: &'a Expr) -> Option<&'a [Expr]> {
-        let ExprKind::Call(recipe, arguments) = &expr.kind else { return None };
-        let recipe = &self.tree.recipes[*recipe];
-        (recipe.name == "after" && recipe.span.start == expr.span.start).then_some(arguments)
-    }
-
-    /// `after(1, m, s) == 2 and after(2, m, s) == 2`.
-    fn two_runs(&self, operands: &'a [Expr]) -> Option<Note> {
-        let mut runs = operands.iter().filter_map(|it| it.outside_statistics().find(|it| self.run(it).is_some()));
-        runs.nth(1).map(|second| Note::new(OWN_RUN, second.span))
     }
 
     /// A comprehension over the steps of one chain or the places of one shuffle, which is really made anew each time.

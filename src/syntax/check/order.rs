@@ -109,6 +109,11 @@ impl<'a> Checker<'a> {
                 let made = expr.all().find(|it| it.span == expr.span && matches!(it.kind, ExprKind::Tuple(_)));
                 made.and_then(|made| made.parts().pop()).map_or(Ok(()), |it| self.member(it))
             }
+            ExprKind::Dice { faces: Faces::Sides(sides), .. } if self.shapes.shape(sides).may_be(Shape::TABLE) => {
+                let picked = Replacement::new(expr.span, format!("pick({})", self.text(sides)));
+                let message = format!("`{}` is a table, and no number of sides", self.quote(sides));
+                refuse(sides, message, picked.advise("for one of its keys, with its value as the weight, write"))
+            }
             ExprKind::Keep(_, test) => match &**test {
                 Test::Compare(how, list) if !how.is_membership() && self.shapes.shape(list).may_be(Shape::ROW) => {
                     let text = self.quote(list);

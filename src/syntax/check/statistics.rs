@@ -1,5 +1,6 @@
 //! Statistics that have nothing to average.
 
+use super::shape::Shape;
 use super::{Checker, refuse};
 use crate::support::error::Result;
 use crate::support::hint::{Advice, Replacement};
@@ -18,6 +19,12 @@ impl<'a> Checker<'a> {
         if self.uses.is_random(subject) {
             let mut inner = subject.outside_statistics().filter(|part| part.is_statistic());
             return inner.find(|inner| self.has_empty_condition(inner)).map_or(Ok(None), |it| self.rolled_afresh(it));
+        }
+        if self.shapes.shape(subject).may_be(Shape::ROW) && *statistic == Statistic::Mean {
+            let list = self.text(subject);
+            let average = Replacement::new(expr.span, format!("sum({list}) / size({list})"));
+            let message = format!("`mean` averages over rolls, and `{}` is a list", self.quote(subject));
+            return refuse(expr, message, average.advise("for the average of its members, write"));
         }
         let is_rolled = |inner: &&Expr| inner.is_statistic() && self.uses.is_random(inner.parts()[0]);
         // The mean of a recipe's value is that value, so it is only needless.

@@ -263,6 +263,15 @@ impl<'a> Checker<'a> {
         if !self.shapes.shape(expr).cannot_be(Shape::ROLLS) {
             return Ok(());
         }
+        if self.shapes.shape(expr).may_be(Shape::ROW) {
+            let (message, list) =
+                (format!("this reads the rolls of an `until`, but `{}` is a list", self.quote(expr)), self.quote(expr));
+            return refuse(
+                expr,
+                message,
+                format!("a list is read by position: its last member is `{list}[size({list})]`"),
+            );
+        }
         let message = format!("`{}` is not the rolls of an `until`, so it has no order", self.quote(expr));
         refuse(expr, message, "for example `let r = d6 until ends(r, 6, 6); size(r)`")
     }

@@ -3,6 +3,7 @@
 use super::search::written_number;
 use super::{Given, Parser};
 use crate::support::error::{Error, Result, Span};
+use crate::support::hint::{Advice, Replacement};
 use crate::syntax::Dialect;
 use crate::syntax::built_in::{BuiltIn, Form, Takes};
 use crate::syntax::tree::{Comparison, Entry, Expr, ExprKind, Faces, Function, Listing, Setting, Test};
@@ -78,6 +79,14 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, built_in: &BuiltIn, start: usize) -> Result<Expr> {
+        if built_in.name() == "count" && self.cursor.for_ahead().is_some() {
+            let name = self.cursor.since(start);
+            self.members_for()?;
+            let [sum, size] = ["sum", "size"].map(|other| Replacement::new(name, other));
+            let help = format!("{sum} counts how often a test holds, and {size} how many members there are");
+            let error = Error::bad_input("`count` takes a handful and a face test, not a comprehension alone");
+            return Ok(self.defer(self.cursor.since(start), |_| error.with_help(Advice::offering(help, [sum, size]))));
+        }
         let kind = match built_in.form {
             Form::Function(pick @ Function::Listing(Listing::Pick)) if self.cursor.for_ahead().is_none() => {
                 let weights = self.list("(", ")", Parser::value_or_table)?;

@@ -75,6 +75,10 @@ impl Parser<'_> {
                 }
                 _ => Ok(Expr::listed(Listing::Slice, vec![whole, value, last], span)),
             },
+            (Some(Entry { value, last: Some(last), weight: Some(step) }), true) => {
+                let steps = format!("{}:{}", self.quote(value.span.to(last.span)), self.quote(step.span));
+                refuse("a slice takes no step", format!("write `[{name}[i] for i in {steps}]`"))
+            }
             (Some(Entry { weight: Some(_), .. }), true) => {
                 refuse("a slice is written with `..`", format!("`{name}[1..3]` is the first three members"))
             }

@@ -6,6 +6,7 @@
 
 mod build;
 mod matches;
+mod members;
 mod simplify;
 mod term;
 

@@ -1,15 +1,14 @@
 //! Makes each term in its simplest form, so that deals which leave the same question have the same term.
 
-use super::super::lists::{no_position, places};
 use super::term::{Action, Atom, Dealer, Form, Id, Operand, Origin, Term};
 use super::{known_dice, number};
-use crate::dice::{Face, gather, offset, offsets};
+use crate::dice::{Face, gather};
 use crate::eval::core::{Gather, Primitive};
 use crate::eval::model::{Flow, Value, World, add};
 use crate::exact::Ratio;
 use crate::support::error::Span;
 use crate::support::stack::deep;
-use crate::syntax::tree::{Comparison, Function, Listing};
+use crate::syntax::tree::{Comparison, Listing};
 
 /// An operation is tried on all that its operands may be, if that makes no more combinations than this.
 const MOST_TRIED: usize = 4096;
@@ -256,6 +255,8 @@ impl<'n> Dealer<'n> {
                 self.apply(compare(comparison), span, sides).map(Some)
             }
             _ if operands[1..].iter().any(|&operand| self.value(operand).is_none()) => Ok(None),
+            Action::Primitive(Primitive::Compare(how)) => self.best_against(operands[0], how, operands[1], span),
+            _ if let Some(term) = self.of_table(action, operands)? => Ok(Some(term)),
             _ if let Some(parts) = self.operands(operands[0], &Form::Pool) => self.of_pool(action, &parts, operands),
             _ if let (Some(listing), Some(members)) = (own.listing(), self.operands(operands[0], &Form::List)) => {
                 self.of_list(listing, &members, operands, span)
@@ -264,71 +265,8 @@ impl<'n> Dealer<'n> {
         }
     }
 
-    /// The further operands are known.
-    fn of_pool(&mut self, action: usize, parts: &[Id], operands: &[Id]) -> Flow<Option<Id>> {
-        let own = self.actions[action].0.clone();
-        let each = |dealer: &mut Self, parts: &[Id]| {
-            let of = |&part: &Id| dealer.make(Form::Apply(action), [&[part], &operands[1..]].concat());
-            parts.iter().map(of).collect::<Flow<Vec<Id>>>()
-        };
-        let (form, parts) = match (&own, own.function()) {
-            (_, Some(Function::Listing(Listing::Members(_)))) => return Ok(Some(operands[0])),
-            (Action::Primitive(Primitive::Keep(..)), _) => (Form::Pool, each(self, parts)?),
-            (_, Some(Function::Size)) => (Form::Sum, each(self, parts)?),
-            (Action::Primitive(Primitive::Total), _) => match each(self, parts)? {
-                totals if totals.iter().all(|&total| self.facts[total].range.is_some()) => (Form::Sum, totals),
-                _ => return Ok(None),
-            },
-            // Of the dice so far, only those count that would be kept of them alone.
-            (Action::Best(_), _) | (_, Some(Function::Highest | Function::Lowest)) => match each(self, &parts[..1])?[0]
-            {
-                kept if kept == parts[0] => return Ok(None),
-                kept => {
-                    let pool = self.make(Form::Pool, [&[kept], &parts[1..]].concat())?;
-                    (Form::Apply(action), [&[pool], &operands[1..]].concat())
-                }
-            },
-            _ => return Ok(None),
-        };
-        self.make(form, parts).map(Some)
-    }
-
-    /// The further operands are known.
-    fn of_list(&mut self, listing: Listing, members: &[Id], operands: &[Id], span: Span) -> Flow<Option<Id>> {
-        let face = |place: usize| World::EMPTY.face(self.value(operands[place]).expect("it is known"));
-        Ok(Some(match listing {
-            Listing::Row { .. } => operands[0],
-            Listing::Places => self.known(places(members.len())),
-            Listing::Index => match offset(&face(1)?, members.len()) {
-                Ok(place) => members[place],
-                Err(error) => self.attempt(Err(error.into()), span)?,
-            },
-            Listing::Slice => match offsets(&face(1)?, &face(2)?, members.len()) {
-                Ok(places) => self.make(Form::List, members[places].to_vec())?,
-                Err(error) => self.attempt(Err(error.into()), span)?,
-            },
-            Listing::Members(_) => {
-                let dice = members.iter().map(|&member| self.apply(Action::Member, span, vec![member]));
-                let dice = dice.collect::<Flow<_>>()?;
-                self.make(Form::Pool, dice)?
-            }
-            Listing::Position => {
-                let mut later = self.attempt(Err(no_position().into()), span)?;
-                for (place, &passes) in members.iter().enumerate().rev() {
-                    let here = self.known(Ratio::from(place as u64 + 1));
-                    later = self.make(Form::Case, vec![passes, later, here])?;
-                }
-                later
-            }
-            Listing::Cycles if let Some(atom) = self.cycles_of(operands[0]) => {
-                self.cycles(atom, members.len() as u32)?
-            }
-            _ => return Ok(None),
-        }))
-    }
-
     /// The atom for the cycles of a list, if that is a whole shuffle of 1 to n.
-    fn cycles_of(&mut self, list: Id) -> Option<Atom> {
+    pub fn cycles_of(&mut self, list: Id) -> Option<Atom> {
         let deck = *self.shuffles.get(&list).filter(|_| self.follows_cycles)?;
         if !self.decks[deck as usize].iter().zip(1u64..).all(|(kind, place)| *kind == (number(place), 1)) {
             return None;
