@@ -26,6 +26,7 @@ mod chain;
 pub mod cli;
 mod dice;
 mod eval;
+mod events;
 mod exact;
 mod grid;
 mod program;

@@ -17,6 +17,8 @@ use crate::support::error::Result;
 
 /// Choices that have changed so often are taken to go round in a circle.
 const MOST_ROUNDS: usize = 100;
+/// With more terms in a cycle, a hasty guide is tried first.
+const FEW_TERMS: usize = 500;
 
 #[derive(Clone)]
 pub enum Term<L = Line> {
@@ -161,7 +163,11 @@ impl Decisions {
                 context.progress("solving the game", done as u64, Some(terms.len() as u64));
             }
             let own = within(&terms, group, |term| all.values[term].clone());
-            let Decisions { values, choices } = match Decisions::of_cycle(&own, context)? {
+            let mut solved = Decisions::of_cycle(&own, own.len() > FEW_TERMS, context)?;
+            if solved.is_err() && own.len() > FEW_TERMS {
+                solved = Decisions::of_cycle(&own, false, context)?;
+            }
+            let Decisions { values, choices } = match solved {
                 Ok(decisions) => decisions,
                 unsolved => return Ok(unsolved),
             };
@@ -174,7 +180,7 @@ impl Decisions {
         Ok(Ok(all))
     }
 
-    fn of_cycle(terms: &[Term], context: &Context) -> Result<Result<Decisions, Unsolved>> {
+    fn of_cycle(terms: &[Term], is_hasty: bool, context: &Context) -> Result<Result<Decisions, Unsolved>> {
         let best = |term: &Term, present: usize, values: &[Ratio]| {
             term.choice(present, |a, b| a.at(values).cmp(&b.map_or(Ratio::ZERO, |b| b.at(values))))
         };
@@ -185,14 +191,15 @@ impl Decisions {
             return Ok(Ok(Decisions { values: vec![term.option(choice).at(&[])], choices: vec![choice] }));
         }
         let (mut guide, mut failure) = (Guide::new(terms), Unsolved::NoLimit);
-        guide.iterate(context)?;
+        let iterate = if is_hasty { Guide::hurry } else { Guide::iterate };
+        iterate(&mut guide, context)?;
         for _ in 0..MOST_ROUNDS {
             let lines = terms.iter().zip(&guide.choices).map(|(term, &choice)| term.option(choice).clone());
             let Some(values) = limit(lines.collect(), context)? else {
                 if !guide.leap() {
                     break;
                 }
-                guide.iterate(context)?;
+                iterate(&mut guide, context)?;
                 continue;
             };
             let choices = Vec::from_iter(terms.iter().zip(&guide.choices).map(|(term, &it)| best(term, it, &values)));

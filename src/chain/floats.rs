@@ -2,6 +2,7 @@
 //! outwards.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use num_rational::BigRational;
 
@@ -19,6 +20,11 @@ const MOST_SWEEPS: usize = 20_000;
 const MOST_WORK: usize = 200_000_000;
 /// Relative differences that are taken for rounding.
 const NOISE: f64 = 1e-13;
+/// A rate is steady if it changes by no more than this share.
+const STEADY: f64 = 0.05;
+/// A guide in a hurry stops once a sweep changes its values by this share.
+const NEAR: f64 = 1e-9;
+const LONGEST_STRIDE: usize = 32;
 
 type Bounds = [f64; 2];
 
@@ -40,18 +46,20 @@ fn floats<T>(line: &Line, convert: fn(&Ratio) -> T) -> Floats<T> {
     Floats { constant: convert(&line.constant), terms: line.terms.iter().map(|it| (it.0, convert(&it.1))).collect() }
 }
 
-fn sweeps(terms: usize) -> std::ops::Range<usize> {
+fn sweeps(terms: usize) -> Range<usize> {
     0..MOST_SWEEPS.min(MOST_WORK / terms)
 }
 
-impl Floats<f64> {
-    fn at(&self, values: &[f64]) -> f64 {
-        self.terms.iter().fold(self.constant, |sum, &(term, factor)| sum + factor * values[term])
-    }
+/// A constant, and a stretch of a guide's factors.
+struct Sum {
+    constant: f64,
+    factors: Range<usize>,
 }
 
 pub struct Guide {
-    terms: Vec<Term<Floats<f64>>>,
+    terms: Vec<Term<Sum>>,
+    /// Each with the term that it multiplies.
+    factors: Vec<(usize, f64)>,
     values: Vec<f64>,
     /// In the latest sweep.
     changes: Vec<f64>,
@@ -60,23 +68,73 @@ pub struct Guide {
 
 impl Guide {
     pub fn new(terms: &[Term]) -> Guide {
-        let terms = Vec::from_iter(terms.iter().map(|term| term.map(&mut |line| floats(line, float))));
+        let mut factors = Vec::new();
+        let mut sum = |line: &Line| {
+            let start = factors.len();
+            factors.extend(line.terms.iter().map(|(term, factor)| (*term, float(factor))));
+            Sum { constant: float(&line.constant), factors: start..factors.len() }
+        };
+        let terms = Vec::from_iter(terms.iter().map(|term| term.map(&mut sum)));
         let (values, choices) = (vec![0.0; terms.len()], vec![0; terms.len()]);
-        Guide { terms, changes: values.clone(), values, choices }
+        Guide { terms, factors, changes: values.clone(), values, choices }
+    }
+
+    fn at(&self, sum: &Sum) -> f64 {
+        self.factors[sum.factors.clone()]
+            .iter()
+            .fold(sum.constant, |sum, &(term, factor)| sum + factor * self.values[term])
+    }
+
+    /// Whether any value moves by more than rounding.
+    fn sweep(&mut self) -> bool {
+        let mut moves = false;
+        for term in (0..self.terms.len()).rev() {
+            if matches!(self.terms[term], Term::Choice(..)) {
+                self.choices[term] = self.choice(term);
+            }
+            let value = self.at(self.terms[term].option(self.choices[term]));
+            self.changes[term] = value - std::mem::replace(&mut self.values[term], value);
+            moves |= self.changes[term].abs() > NOISE * value.abs();
+        }
+        moves && self.values.iter().all(|value| value.abs() <= 1e100)
     }
 
     pub fn iterate(&mut self, context: &Context) -> Result<()> {
         for _ in sweeps(self.terms.len()) {
             context.check()?;
-            let mut moves = false;
-            for term in (0..self.terms.len()).rev() {
-                self.choices[term] = self.choice(term);
-                let value = self.terms[term].option(self.choices[term]).at(&self.values);
-                self.changes[term] = value - std::mem::replace(&mut self.values[term], value);
-                moves |= self.changes[term].abs() > NOISE * value.abs();
-            }
-            if !moves || self.values.iter().any(|value| value.abs() > 1e100) {
+            if !self.sweep() {
                 break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Skips to where the changes lead once they shrink at a steady rate (Aitken's extrapolation), and stops when it is near.
+    /// A skip also magnifies the changes that swing to and fro, so after a bad one it measures over twice as many sweeps.
+    pub fn hurry(&mut self, context: &Context) -> Result<()> {
+        let (mut stride, mut left) = (1, sweeps(self.terms.len()).len());
+        let (mut before, mut shrinking, mut at_skip) = (f64::NAN, f64::NAN, f64::INFINITY);
+        while left >= stride {
+            context.check()?;
+            left -= stride;
+            let old = self.values.clone();
+            if !(0..stride).all(|_| self.sweep()) {
+                break;
+            }
+            let change: f64 = self.values.iter().zip(&old).map(|(new, old)| (new - old).abs()).sum();
+            if change <= NEAR * stride as f64 * self.values.iter().map(|value| value.abs()).sum::<f64>() {
+                break;
+            }
+            if change > std::mem::replace(&mut at_skip, f64::INFINITY) || change > before {
+                (stride, before) = ((2 * stride).min(LONGEST_STRIDE), f64::NAN);
+                continue;
+            }
+            let earlier = std::mem::replace(&mut shrinking, 1.0 - change / std::mem::replace(&mut before, change));
+            if shrinking > 0.0 && (shrinking - earlier).abs() < STEADY * shrinking {
+                for (value, old) in self.values.iter_mut().zip(&old) {
+                    *value += (*value - old) * (1.0 - shrinking) / shrinking;
+                }
+                (before, at_skip) = (f64::NAN, change);
             }
         }
         Ok(())
@@ -97,7 +155,7 @@ impl Guide {
 
     fn choice(&self, term: usize) -> usize {
         self.terms[term].choice(self.choices[term], |a, b| {
-            let (a, b) = (a.at(&self.values), b.map_or(0.0, |b| b.at(&self.values)));
+            let (a, b) = (self.at(a), b.map_or(0.0, |b| self.at(b)));
             if (a - b).abs() <= NOISE * a.abs() { Ordering::Equal } else { a.total_cmp(&b) }
         })
     }

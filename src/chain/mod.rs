@@ -33,7 +33,7 @@ pub use ladder::ladder;
 pub use linear::{Line, fixed_point, limit};
 pub use machine::{Edge, Gains, Machine, Next, Target};
 pub use split::{Class, Split, split};
-pub use spread::{Onward, Precision, spread, too_slow};
+pub use spread::{Onward, Precision, Rounding, spread, spread_rounded, too_slow};
 pub use tail::Tail;
 
 #[cfg(test)]

@@ -172,7 +172,7 @@ impl Hand {
     /// `None` if that would put one map inside another.
     pub fn mapped(&self, mapping: Mapping) -> Option<Hand> {
         match self {
-            Hand::Map(hand, first) if mapping.0.iter().all(|(_, image)| matches!(image, Image::Each(_))) => {
+            Hand::Map(hand, first) if mapping.images().iter().all(|(_, image)| matches!(image, Image::Each(_))) => {
                 Some(Hand::Map(hand.clone(), first.then(&mapping).into()))
             }
             _ => (!self.has_map()).then(|| Hand::Map(self.clone().into(), mapping.into())),

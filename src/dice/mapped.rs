@@ -3,16 +3,22 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::choices::{Choice, Choices};
 use super::plan::{Counters, Plan};
 use super::reading::Cap;
+use super::regroup::{Regrouped, regrouped};
+use super::suits::{Move, Suits};
 use super::{Face, Hand, Mapping, Observation, Observed, Pool, Reading, count, gather, read_known};
 use crate::exact::{Map, Odds, Weight};
 use crate::support::context::Context;
 use crate::support::error::Result;
 
 /// A hand without a map, and the map that it is seen through.
-type View = (Hand, Arc<Mapping>);
+pub type View = (Hand, Arc<Mapping>);
+
+type Ways = SmallVec<[Weight; 1]>;
 
 /// One observation, of its views as if they were pools.
 struct Watcher {
@@ -57,7 +63,8 @@ pub fn known(observation: &Observation) -> Result<Observation> {
     failure.map_or(Ok(known), Err)
 }
 
-pub fn fold(pools: &[&Pool], deals: &[usize], all: &[Observation], context: &Context) -> Result<Odds<Vec<Observed>>> {
+/// The observations with a number in place of each view, as if it were a pool; and the views.
+pub fn take_views(pools: &[&Pool], all: &[Observation]) -> (Vec<Observation>, Vec<View>) {
     let mut views: Map<View, ()> = Map::default();
     let mut view_of = |hand: &Hand| {
         let view = match hand {
@@ -70,15 +77,55 @@ pub fn fold(pools: &[&Pool], deals: &[usize], all: &[Observation], context: &Con
         };
         Some(Hand::Hidden(views.insert_full(view, ()).0))
     };
-    let observations = Vec::from_iter(all.iter().map(|observation| observation.replaced(&mut view_of)));
-    let views = Vec::from_iter(views.into_keys());
+    (all.iter().map(|observation| observation.replaced(&mut view_of)).collect(), views.into_keys().collect())
+}
+
+pub fn fold(pools: &[&Pool], deals: &[usize], all: &[Observation], context: &Context) -> Result<Odds<Vec<Observed>>> {
     if context.takes_shortcuts()
+        && let (observations, views) = take_views(pools, all)
         && let Some(images) = as_pools(pools, deals, &views)
     {
         return super::fold(&Vec::from_iter(&images), &Vec::from_iter(0..images.len()), &observations, context);
     }
+    let Some(Regrouped { pools, observations, mut suits }) =
+        context.takes_shortcuts().then(|| regrouped(pools, all)).flatten()
+    else {
+        let rows = walk(pools, deals, all, &mut None, context)?;
+        return Ok(Odds::distinct(rows.into_iter().map(|(seen, mut ways)| (seen, ways.remove(0)))).simplified());
+    };
+    let (places, observations): (Vec<usize>, Vec<Observation>) = observations.into_iter().unzip();
+    let rows = walk(&Vec::from_iter(&pools), deals, &observations, &mut suits, context)?;
+    let readings = suits.as_ref().map_or(Ok(vec![Map::from_iter([(Vec::new(), 1)])]), Suits::readings)?;
+    let mut joint: Map<Vec<Observed>, Weight> = Map::default();
+    for (of_ranks, shapes) in rows {
+        let mut of_suits: Map<&[Observed], Weight> = Map::default();
+        for (ways, orders) in shapes.iter().zip(&readings).filter(|shape| !shape.0.is_zero()) {
+            let each = ways.over(&orders.values().sum::<u64>().into());
+            for (seen, &count) in orders {
+                of_suits.entry(seen).or_insert(Weight::ZERO).add_product(&each, &count.into());
+            }
+        }
+        for (seen, ways) in of_suits {
+            context.check()?;
+            let (mut of_ranks, mut of_suits) = (of_ranks.iter(), seen.iter());
+            let mut next = |place| if places.contains(&place) { of_ranks.next() } else { of_suits.next() };
+            joint.insert((0..all.len()).filter_map(|place| next(place).cloned()).collect(), ways);
+        }
+    }
+    Ok(Odds::distinct(joint).simplified())
+}
+
+/// What is observed, with its ways for each shape of the suits. Without suits there is one shape.
+fn walk(
+    pools: &[&Pool],
+    deals: &[usize],
+    all: &[Observation],
+    suits: &mut Option<Suits>,
+    context: &Context,
+) -> Result<Map<Vec<Observed>, Ways>> {
+    let (observations, views) = take_views(pools, all);
     // A map may make dice for a face that no pool has, so its faces join the plan as a known hand.
-    let mapped = gather(views.iter().flat_map(|(_, mapping)| &mapping.0).map(|(face, _)| (face.clone(), 1)));
+    let mapped = gather(views.iter().flat_map(|(_, mapping)| mapping.images()).map(|(face, _)| (face.clone(), 1)));
     let hands = views.iter().map(|view| view.0.clone()).chain([Hand::Known(mapped.into())]);
     let sizes = Vec::from_iter(hands.map(|hand| Observation::of(Reading::Size, vec![hand])));
     let plan = Plan::new(pools, &sizes)?;
@@ -87,11 +134,11 @@ pub fn fold(pools: &[&Pool], deals: &[usize], all: &[Observation], context: &Con
     let mut choices = Choices::new(pools, deals, &plan.columns, context);
     let notes = watchers.iter().map(Watcher::start).collect::<Result<_>>()?;
     let start = State { left: choices.all_dice(), counters: Counters::from_elem(0, plan.width), notes };
-    let (mut states, lease) = (Map::from_iter([(start, Weight::ONE)]), context.lease());
+    let (mut states, lease) = (Map::from_iter([(start, Ways::from([Weight::ONE]))]), context.lease());
     let (mut counts, mut dice) = (vec![0; plan.steps.len()], vec![0; sizes.len()]);
     for (index, column) in plan.columns.iter().enumerate() {
         choices.turn_to(index)?;
-        let mut next: Map<State, Weight> = Map::default();
+        let mut next: Map<State, Ways> = Map::default();
         for (state, weight) in &states {
             choices.each(&state.left, &mut |Choice { placed, ways, .. }| {
                 let mut after = state.clone();
@@ -109,19 +156,31 @@ pub fn fold(pools: &[&Pool], deals: &[usize], all: &[Observation], context: &Con
                     }
                     watcher.take_ready(notes, index)?;
                 }
-                next.entry(after).or_insert(Weight::ZERO).add_product(weight, ways);
+                let sums = next.entry(after).or_default();
+                let Some(suits) = suits else {
+                    sums.resize(1, Weight::ZERO);
+                    sums[0].add_product(&weight[0], ways);
+                    return Ok(());
+                };
+                let (held, taken) = (pools[0].count as usize - state.left[0] as usize, placed[0] as usize);
+                sums.resize(suits.count(held + taken), Weight::ZERO);
+                for Move { from, to, ways } in suits.moves(index, held, taken)?.iter() {
+                    sums[*to].add_product(&weight[*from], ways);
+                }
                 Ok(())
             })?;
             lease.cover(states.len() + next.len(), &(state, weight))?;
         }
         states = next;
     }
-    let mut rows = Vec::new();
+    let mut rows: Map<Vec<Observed>, Ways> = Map::default();
     for (state, ways) in states {
         let seen = watchers.iter().zip(&state.notes).map(|(it, notes)| Ok(it.plan.finish(&notes.counters)?.remove(0)));
-        rows.push((seen.collect::<Result<Vec<Observed>>>()?, ways));
+        let sums = rows.entry(seen.collect::<Result<_>>()?).or_default();
+        sums.resize(ways.len(), Weight::ZERO);
+        sums.iter_mut().zip(&ways).for_each(|(sum, more)| *sum += more);
     }
-    Ok(Odds::merged(rows).simplified())
+    Ok(rows)
 }
 
 /// Independent pools that are each seen in just one way, die for die, are pools of their images.
@@ -151,9 +210,9 @@ impl Watcher {
             all[view].0.visit(&mut |hand| {
                 known += if let Hand::Known(members) = hand { count(members) } else { 0 };
             });
-            let lists = mapping.0.iter().flat_map(|(_, image)| image.lists());
+            let lists = mapping.images().iter().flat_map(|(_, image)| image.lists());
             let most = lists.map(count).max().unwrap_or(0);
-            let faces = Odds::distinct(mapping.faces().into_iter().map(|face| (face, Weight::ONE)));
+            let faces = Odds::distinct(mapping.faces().iter().map(|face| (face.clone(), Weight::ONE)));
             Pool { faces, count: (dice + known).saturating_mul(most), cards: false }
         };
         let images = Vec::from_iter(views.iter().map(image));

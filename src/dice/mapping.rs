@@ -1,5 +1,9 @@
 //! What a comprehension puts in place of each face.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::FxBuildHasher;
+
 use super::{Face, Members, count, gather};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -10,9 +14,19 @@ pub enum Image {
     ByCount(Vec<Members>),
 }
 
-/// By rising face. Dice of other faces are left out.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Mapping(pub Vec<(Face, Image)>);
+/// It is hashed once, since it is a part of every fact about its hand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mapping {
+    hash: u64,
+    images: Vec<(Face, Image)>,
+    faces: Vec<Face>,
+}
+
+impl Hash for Mapping {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.hash.hash(state);
+    }
+}
 
 impl Image {
     /// What stands for so many dice.
@@ -37,13 +51,23 @@ impl Image {
 }
 
 impl Mapping {
+    /// By rising face. Dice of other faces are left out.
+    pub fn new(images: Vec<(Face, Image)>) -> Mapping {
+        let made = gather(images.iter().flat_map(|(_, image)| image.faces()).map(|face| (face.clone(), 1)));
+        Mapping { hash: FxBuildHasher.hash_one(&images), faces: made.into_iter().map(|it| it.0).collect(), images }
+    }
+
+    pub fn images(&self) -> &[(Face, Image)] {
+        &self.images
+    }
+
     /// One die for each die.
     pub fn of_faces(pairs: impl IntoIterator<Item = (Face, Face)>) -> Mapping {
-        Mapping(pairs.into_iter().map(|(face, image)| (face, Image::Each(vec![(image, 1)]))).collect())
+        Mapping::new(pairs.into_iter().map(|(face, image)| (face, Image::Each(vec![(image, 1)]))).collect())
     }
 
     pub fn image(&self, face: &Face) -> Option<&Image> {
-        self.0.binary_search_by(|(other, _)| other.cmp(face)).ok().map(|place| &self.0[place].1)
+        self.images.binary_search_by(|(other, _)| other.cmp(face)).ok().map(|place| &self.images[place].1)
     }
 
     /// The one die that stands for each die of this face, if that is how it is mapped.
@@ -57,7 +81,7 @@ impl Mapping {
     }
 
     pub fn is_one_for_one(&self) -> bool {
-        self.0.iter().all(|(face, _)| self.single(face).is_some())
+        self.images.iter().all(|(_, image)| matches!(image, Image::Each(dice) if matches!(dice[..], [(_, 1)])))
     }
 
     /// How many dice it makes, if that never depends on the hand.
@@ -66,13 +90,13 @@ impl Mapping {
             Image::ByCount(lists) if lists.iter().all(|it| count(it) == count(&lists[0])) => Some(count(&lists[0])),
             _ => None,
         };
-        self.0.iter().map(|(_, image)| fixed(image)).sum()
+        self.images.iter().map(|(_, image)| fixed(image)).sum()
     }
 
     /// No fewer than it makes of so many dice.
     pub fn most_dice(&self, dice: u64) -> u64 {
         let (mut each, mut by_count) = (0u64, 0u64);
-        for (_, image) in &self.0 {
+        for (_, image) in &self.images {
             let most = image.lists().iter().map(count).max();
             match image {
                 Image::Each(_) => each = each.max(most.unwrap_or(0)),
@@ -82,15 +106,19 @@ impl Mapping {
         each.saturating_mul(dice).saturating_add(by_count)
     }
 
-    /// In rising order.
-    pub fn faces(&self) -> Vec<Face> {
-        let faces = self.0.iter().flat_map(|(_, image)| image.faces());
-        gather(faces.map(|face| (face.clone(), 1))).into_iter().map(|member| member.0).collect()
+    /// All that it makes, in rising order.
+    pub fn faces(&self) -> &[Face] {
+        &self.faces
     }
 
     pub fn applied(&self, members: &Members) -> Members {
         let dice = |face: &Face| members.binary_search_by(|it| it.0.cmp(face)).map_or(0, |place| members[place].1);
-        gather(self.0.iter().flat_map(|(face, image)| image.of(dice(face))).map(|(face, count)| (face.clone(), count)))
+        gather(
+            self.images
+                .iter()
+                .flat_map(|(face, image)| image.of(dice(face)))
+                .map(|(face, count)| (face.clone(), count)),
+        )
     }
 
     /// This and then `next`, which maps each die by itself.
@@ -99,6 +127,6 @@ impl Mapping {
             Image::Each(members) => Image::Each(next.applied(members)),
             Image::ByCount(lists) => Image::ByCount(lists.iter().map(|members| next.applied(members)).collect()),
         };
-        Mapping(self.0.iter().map(|(face, own)| (face.clone(), image(own))).collect())
+        Mapping::new(self.images.iter().map(|(face, own)| (face.clone(), image(own))).collect())
     }
 }

@@ -134,6 +134,26 @@ impl Terms {
         })
     }
 
+    /// Its least or greatest value, the ways to come to that, and the ways in all. `None` if a number of copies is rolled.
+    fn end(&self, end: Ordering) -> Option<(Ratio, Weight, Weight)> {
+        deep(|| match self {
+            Terms::Die(sides) => Some(((if end.is_lt() { 1 } else { *sides }).into(), Weight::ONE, (*sides).into())),
+            Terms::Table(table) => {
+                let (value, ways) = table.rows.iter().reduce(|a, b| if b.0.cmp(&a.0) == end { b } else { a })?;
+                Some((value.clone(), ways.clone(), table.total.clone()))
+            }
+            Terms::Negated(terms) => terms.end(end.reverse()).map(|(value, ways, all)| (-&value, ways, all)),
+            Terms::Copies(copies, each) => {
+                let ((value, ways, all), &copies) = (each.end(end)?, copies.only()?);
+                fitting(all.bytes_of_power(copies).saturating_mul(8)).ok()?;
+                Some((value * Ratio::from(copies), ways.pow(copies), all.pow(copies)))
+            }
+            Terms::Sum(terms) => terms.iter().try_fold((Ratio::ZERO, Weight::ONE, Weight::ONE), |sum, term| {
+                term.end(end).map(|(value, ways, all)| (sum.0 + value, sum.1 * ways, sum.2 * all))
+            }),
+        })
+    }
+
     /// Adds so many copies of these terms, perhaps negated, to `parts`.
     fn take_apart(&self, copies: u64, negated: bool, parts: &mut Parts) {
         let (least, sides) = match self {
@@ -202,6 +222,17 @@ fn ways_within(tries: u64, most: &Ratio, [miss, hit]: [&Weight; 2], all: &Weight
         term = (term * hit * Weight::from(tries - hits)).over(&(hits + 1).into());
     }
     Ok(sum * miss.pow(tries - most))
+}
+
+/// As [`signs`], where a sum is compared with the least or the most that it can be, as in `any` and `all`. It comes to that
+/// only if each term does, so the chance is a product.
+pub fn at_an_end(sum: &Terms, bound: &Terms) -> Option<Odds<Ratio>> {
+    let (Terms::Sum(_), Terms::Table(bound)) = (sum, bound) else { return None };
+    let bound = bound.only()?;
+    [Ordering::Less, Ordering::Greater].into_iter().find_map(|end| {
+        let (_, ways, all) = sum.end(end).filter(|found| found.0 == *bound)?;
+        Some(Odds::distinct([(Ratio::ZERO, ways.clone()), (Ratio::whole(end.reverse() as i64), all - ways)]))
+    })
 }
 
 /// How the first total lies to the second: -1, 0 or 1.

@@ -42,7 +42,7 @@ fn dice(hand: &Hand, pools: [&Vec<i64>; 2]) -> Vec<i64> {
         Hand::Filter(_, test) => first().filter(|&die| test.passes(&face(die)).unwrap()).collect(),
         Hand::Map(_, mapping) => {
             let images = mapping
-                .0
+                .images()
                 .iter()
                 .flat_map(|(own, image)| image.of(first().filter(|&die| face(die) == *own).count() as u64));
             dice(&Hand::Known(images.map(|(face, count)| (face.clone(), count)).collect::<Vec<_>>().into()), pools)
@@ -86,7 +86,7 @@ fn joint_readings_agree_with_listing_every_roll() {
     let halves = [-2, 2, 3, 4, 6, 8];
     let folded = Mapping::of_faces(halves.map(|it| (face(it), face((it * it) % 10))));
     let counted = |it: i64| Image::ByCount((0..3).map(|count| vec![(face((it * count) % 6), 1)]).collect());
-    let by_count = Mapping(halves.map(|it| (face(it), counted(it))).into());
+    let by_count = Mapping::new(halves.map(|it| (face(it), counted(it))).into());
     let hands = [
         both(),
         both().slice(7, 1, 5).unwrap().slice(5, 1, 3).unwrap(),

@@ -8,7 +8,7 @@ use super::nesting::Nesting;
 use super::numbering::{FIRST, LOST, Numbering, Sharding, States, WON};
 use super::partition::Partition;
 use super::schedule::{Run, runs};
-use super::table::{Pair, Table};
+use super::table::{Pair, Table, relink};
 use super::transition::Transition;
 use crate::support::context::{Context, Footprint};
 use crate::support::error::Result;
@@ -46,7 +46,7 @@ pub(super) struct Automaton {
 
 impl Footprint for Automaton {
     fn footprint(&self) -> u64 {
-        (size_of_val(&self.layers[..]) + self.tables.iter().map(Table::bytes).sum::<usize>()) as u64
+        (size_of_val(&self.layers[..]) + self.tables.iter().map(|table| size_of_val(&table[..])).sum::<usize>()) as u64
     }
 }
 
@@ -233,8 +233,7 @@ impl<'a> Builder<'a> {
             self.context.progress("mapping the states", done.min(total - 1) as u64, Some(total as u64));
             let table = self.pass(states, transition)?;
             self.mapped += table.len();
-            let stored = self.forecast.map_or(self.mapped as f64, |size| size.stored);
-            self.tables.push(Table::new(table, self.admission.packs(stored)));
+            self.tables.push(table);
             if self.mapped - self.projected > PROJECT_EVERY + 4 * self.planned.len() {
                 self.projected = self.mapped;
                 self.admission.admit(self.projection(states.len()))?;
@@ -273,9 +272,9 @@ impl<'a> Builder<'a> {
                 *states = closed.since(&mark);
             }
         };
-        self.tables[first + transitions.len() - 1].relink(&back);
+        relink(&mut self.tables[first + transitions.len() - 1], &back);
         drop(back);
-        self.tables[first - 1].relink(&closed.number(&entering, |state| [state], context)?);
+        relink(&mut self.tables[first - 1], &closed.number(&entering, |state| [state], context)?);
         closed.swap_out(states);
         Ok(())
     }

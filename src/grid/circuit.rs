@@ -63,7 +63,7 @@ impl Course {
     }
 
     /// How many places are visited before this one. That is also the number of its wire.
-    fn rank(self, layout: &Layout, place: usize) -> usize {
+    pub fn rank(self, layout: &Layout, place: usize) -> usize {
         let (row, column) = (place / layout.columns, place % layout.columns);
         let (line, position) = if self.by_columns { (column, row) } else { (row, column) };
         let width = self.width(layout);

@@ -80,7 +80,7 @@ impl Pass<Residue> for Importance<'_> {
             for (layer, later) in
                 layers.iter().zip(self.back_through(layers, checkpoint, |_| true, (lanes, shared, visits))?)
             {
-                let table = &*self.0.table(layer).pairs();
+                let table = &self.0.table(layer)[..];
                 let mut next = Values::zeros(later.get().len());
                 let gains = vectorised(
                     #[inline(always)]

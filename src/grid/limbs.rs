@@ -111,10 +111,10 @@ impl Limbs {
                 });
                 (later, now, width) = (now, later, wider);
             }
-            let tables = Vec::from_iter(layers.iter().map(|layer| automaton.table(layer).pairs()));
+            let tables = Vec::from_iter(layers.iter().map(|layer| automaton.table(layer)));
             let (first, second) = (self.ways(&layers[0]), layers.get(1).map_or([1, 0], |layer| self.ways(layer)));
             let stride = Stride {
-                first: &tables[0],
+                first: tables[0],
                 second: tables.get(1).map(|table| &table[..]),
                 weights: each(|term| first[term / 2] * second[term % 2]),
                 bits: self.bits,

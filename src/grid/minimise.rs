@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::automaton::Automaton;
 use super::forecast::Admission;
 use super::numbering::{FIRST, LOST, WON};
-use super::table::{Pair, TASK, Table};
+use super::table::{Pair, TASK, Table, relink};
 use crate::support::context::Context;
 use crate::support::error::Result;
 
@@ -20,7 +20,7 @@ const ROUNDS: usize = 2;
 impl Automaton {
     /// Goes backwards through the tables, and twice round each cycle, whose end depends on its beginning.
     pub fn minimise(&mut self, admission: &Admission, context: &Context) -> Result<()> {
-        if !admission.repays_minimising(self.size()) || self.tables.iter().any(Table::is_packed) {
+        if !admission.repays_minimising(self.size()) {
             return Ok(());
         }
         // The states before a table are those after each of its `feeders`.
@@ -51,15 +51,13 @@ impl Automaton {
                 feeders[table].iter().flat_map(|&feeder| fed[feeder].clone()).chain([table]).collect::<Vec<_>>();
             together.sort_unstable();
             together.dedup();
-            let pairs = Vec::from_iter(together.iter().map(|&table| self.tables[table].pairs()));
-            let (kept, numbers) = classes(&Vec::from_iter(pairs.iter().map(|pairs| &pairs[..])));
+            let (kept, numbers) = classes(&Vec::from_iter(together.iter().map(|&table| &self.tables[table][..])));
             for &table in &together {
-                let pairs = self.tables[table].pairs();
-                self.tables[table] =
-                    Table::Plain(kept.par_iter().with_min_len(TASK).map(|&state| pairs[state as usize]).collect());
+                let pairs = &self.tables[table];
+                self.tables[table] = kept.par_iter().with_min_len(TASK).map(|&state| pairs[state as usize]).collect();
             }
             for &feeder in &feeders[together[0]] {
-                self.tables[feeder].relink(&numbers);
+                relink(&mut self.tables[feeder], &numbers);
             }
             if index == 0 {
                 self.initial = numbers[self.initial][0] as usize;

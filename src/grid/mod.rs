@@ -5,7 +5,8 @@
 //! - the numbers swept through that: `lanes`, `sweep`, `limbs`, `importance`, `rounds`, `polynomials`, `interpolate`;
 //!   and what is read from them: `recovery`, `counts`, `threshold`.
 //!
-//! `solver` puts them together, through a `build` that may lie on other machines, after `forecast` has checked the cost. `graph` brings any other network to the same automaton.
+//! `solver` puts them together, through a `build` that may lie on other machines, after `forecast` has checked the cost. `halves` takes the
+//! automaton's place for wide rectangles, and `graph` brings any other network to the automaton.
 
 mod automaton;
 mod build;
@@ -13,6 +14,7 @@ mod circuit;
 mod counts;
 mod forecast;
 mod graph;
+mod halves;
 mod importance;
 mod interpolate;
 mod lanes;

@@ -53,7 +53,7 @@ impl Label {
 }
 
 /// A set of slots, as the lowest bit of each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Slots(u128);
 
 impl Slots {
@@ -123,7 +123,7 @@ impl Not for Slots {
 }
 
 /// The live wires, parted into clusters: one state of the automaton.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Partition(u128);
 
 impl Partition {

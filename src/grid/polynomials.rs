@@ -95,8 +95,7 @@ fn strides<'a>(automaton: &'a Automaton, gates: usize, context: &Context) -> Res
             done -= usize::from(layer.weighing == Weighing::Chance);
             if is_early {
                 let mut next = vec![false; automaton.breadth];
-                let pairs = automaton.table(layer).pairs();
-                let pairs = pairs.iter().zip(reached).filter(|pair| pair.1);
+                let pairs = automaton.table(layer).iter().zip(reached).filter(|pair| pair.1);
                 pairs.flat_map(|pair| pair.0).for_each(|&state| next[state as usize] = true);
                 reached = next;
             }
@@ -140,9 +139,8 @@ impl Sweep<'_> {
 
     /// Fills the rows before a stride from those after it, and returns how many vectors that is.
     fn stride(&mut self, stride: &Stride, prime: u32, later: &Window, now: &Window) -> usize {
-        let pairs = Vec::from_iter(stride.layers.iter().map(|layer| self.automaton.table(layer).pairs()));
         let tables =
-            Vec::from_iter(stride.layers.iter().zip(&pairs).map(|(layer, pairs)| (layer.weighing, &pairs[..])));
+            Vec::from_iter(stride.layers.iter().map(|layer| (layer.weighing, &self.automaton.table(layer)[..])));
         let [from, to] = &mut self.rows;
         let (from, to) = (from.get().as_flattened(), &mut to.get_mut()[1..][..tables[0].1.len() * now.vectors()]);
         // Term t takes the open way through gate g if bit g of t is set.

@@ -11,8 +11,9 @@ use super::build::Build;
 use super::circuit::Circuit;
 use super::counts::{counts, expand, weigh};
 use super::forecast::{self, Demand};
+use super::halves::Halves;
 use super::importance::Importance;
-use super::lanes::Float;
+use super::lanes::{Float, Residue};
 use super::layout::Layout;
 use super::limbs::Limbs;
 use super::numbering::WON;
@@ -23,7 +24,7 @@ use super::sweep::{Ending, run_all};
 use super::threshold::crossing;
 use crate::exact::gcd::Denominator;
 use crate::exact::{Fraction, Polynomial};
-use crate::support::context::Context;
+use crate::support::context::{Context, Words, fingerprint};
 use crate::support::error::{Error, Result};
 
 /// The decimal places of a threshold that floats can usually prove.
@@ -41,24 +42,51 @@ pub(crate) struct Solver<'a> {
 struct AutomatonOf(Layout);
 
 #[derive(PartialEq, Eq, Hash)]
+struct HalvesOf(Layout);
+
+#[derive(PartialEq, Eq, Hash)]
 struct CountsOf(Layout, Range<usize>);
 
 impl Solver<'_> {
+    fn circuit(&self) -> Result<Circuit> {
+        let (layout, rows, columns) = (self.layout, self.layout.rows(), self.layout.columns);
+        let too_wide = || Error::limit(format!("a {rows}x{columns} grid is too wide to solve in any amount of memory"));
+        if layout.is_uniform() && rows.min(columns) > (SLOTS + 2) * layout.lattice.period() {
+            return Err(too_wide());
+        }
+        Some(Circuit::new(layout, self.context)?).filter(|circuit| circuit.crowd() <= SLOTS).ok_or_else(too_wide)
+    }
+
+    /// Its circuit, if it is a wide rectangle and `demand` is best met by halves.
+    fn wide(&self, demand: Demand) -> Result<Option<Circuit>> {
+        let Self { layout, max_work, context } = *self;
+        if !layout.is_uniform() || layout.rows().min(layout.columns) <= forecast::SMALL_FRONTIER {
+            return Ok(None);
+        }
+        let circuit = self.circuit()?;
+        Ok(demand.prefers_halves(layout, &circuit, max_work, context)?.then_some(circuit))
+    }
+
+    fn halves(&self, circuit: &Circuit) -> Result<Arc<Halves>> {
+        self.context.memo(HalvesOf(self.layout.clone()), || Halves::new(self.layout, circuit, self.context))
+    }
+
+    /// The residues of the chance, which other machines may share.
+    fn won_by_halves(&self, circuit: &Circuit, lanes: &[Residue]) -> Result<Vec<u32>> {
+        let sweep = |range: Range<usize>| self.halves(circuit)?.won::<_, 16>(&lanes[range], self.context);
+        if !self.context.has_ledger() {
+            return sweep(0..lanes.len());
+        }
+        let piece = |range| Ok(Words::from_iter(sweep(range)?.into_iter().map(u64::from)));
+        let pieces = self.context.in_pieces((fingerprint(self.layout), lanes), lanes.len(), &piece)?;
+        Ok(pieces.into_iter().flatten().map(|word| word as u32).collect())
+    }
+
     /// The automaton, once it is clear that `demand` can be met.
     fn automaton(&self, demand: Demand) -> Result<Arc<Automaton>> {
         let Self { layout, max_work, context } = *self;
-        let too_wide = || {
-            let (rows, columns) = (layout.rows(), layout.columns);
-            Error::limit(format!("a {rows}x{columns} grid is too wide to solve in any amount of memory"))
-        };
-        if layout.is_uniform() && layout.rows().min(layout.columns) > (SLOTS + 2) * layout.lattice.period() {
-            return Err(too_wide());
-        }
         let automaton = context.memo(AutomatonOf(layout.clone()), || {
-            let circuit = Circuit::new(layout, context)?;
-            if circuit.crowd() > SLOTS {
-                return Err(too_wide());
-            }
+            let circuit = self.circuit()?;
             let admission = demand.admission("this grid", max_work, context);
             let mut automaton =
                 Automaton::new(&circuit, forecast::size(layout, &circuit, context)?, &admission, context)?;
@@ -84,13 +112,16 @@ impl Solver<'_> {
         if lanes > residues_swept(gates, &(0..gates + 1)) {
             return self.weighed(&self.counts()?, ps);
         }
+        let recoveries = || ps.iter().map(|p| self.recovery(p)).collect::<Result<Vec<_>>>();
         let demand = Demand::of::<u32>(lanes, 1, 2);
+        if let Some(circuit) = self.wide(demand)? {
+            return Recovery::all(&recoveries()?, |lanes| self.won_by_halves(&circuit, lanes), self.context);
+        }
         if let Some(chances) = self.in_limbs(ps, demand)? {
             return Ok(chances);
         }
         let build = self.build(demand)?;
-        let recoveries: Vec<_> = ps.iter().map(|p| self.recovery(p)).collect::<Result<_>>()?;
-        Recovery::all(&recoveries, &build)
+        Recovery::all(&recoveries()?, |lanes| build.won(lanes), self.context)
     }
 
     /// The chances, if whole numbers will do for each. Only residues can be shared out among machines.
@@ -130,13 +161,19 @@ impl Solver<'_> {
 
     /// Proven bounds on the chances, from floating point.
     pub fn bounds(&self, ps: &[Fraction]) -> Result<Vec<RangeInclusive<Fraction>>> {
-        let automaton = self.automaton(Demand::of::<f64>(ps.len() as f64, 1, 2))?;
         let (lanes, draws) = (Vec::from_iter(ps.iter().map(Float::new)), Fraction::from(self.layout.draws()));
+        let demand = Demand::of::<f64>(ps.len() as f64, 1, 2);
+        let (values, gates) = if let Some(circuit) = self.wide(demand)? {
+            (self.halves(&circuit)?.won::<_, 8>(&lanes, self.context)?, circuit.gates.len())
+        } else {
+            let automaton = self.automaton(demand)?;
+            (run_all(&automaton, &Ending(&automaton, WON), &lanes, self.context)?, automaton.layers.len())
+        };
         let enclose = |value: f64| {
-            let (low, high) = Float::bounds(value, automaton.layers.len()).into_inner();
+            let (low, high) = Float::bounds(value, gates).into_inner();
             low / &draws..=(high / &draws).min(1.into())
         };
-        Ok(run_all(&automaton, &Ending(&automaton, WON), &lanes, self.context)?.into_iter().map(enclose).collect())
+        Ok(values.into_iter().map(enclose).collect())
     }
 
     /// For each number of open gates, the ways to win, summed over the draws.

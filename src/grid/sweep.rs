@@ -154,10 +154,10 @@ impl Automaton {
     ) {
         let table = self.table(layer);
         let part = |(index, now): (usize, &mut [[L::Word; N]])| {
-            let pairs = table.chunk(index);
+            let pairs = &table[index * TASK..][..now.len()];
             vectorised(
                 #[inline(always)]
-                || gather(layer.weighing, *lanes, &pairs, later, now),
+                || gather(layer.weighing, *lanes, pairs, later, now),
             );
         };
         if shared && table.len() > TASK {

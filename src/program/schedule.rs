@@ -106,8 +106,10 @@ impl Program {
     #[cfg(feature = "report")]
     pub fn has_loops(&self, context: &Context) -> bool {
         let Schedule { core, queries, .. } = Schedule::new(self, context);
-        let loops = crate::solve::walk::Search::for_loops(&core, true);
-        queries.iter().any(|query| loops.holds(&query.subject))
+        let loops = crate::solve::walk::Search::for_loops(&core, false);
+        // A mean needs the exact chain either way.
+        let is_chance_of_loop = |node: &Node| matches!(&node.op, Op::Statistic(crate::syntax::tree::Statistic::Chance, it) if loops.holds(it));
+        queries.iter().any(|query| loops.holds(&query.subject) || core.reaches([&query.subject], is_chance_of_loop))
     }
 
     /// The exact value of a statistic, for the simulator.

@@ -456,3 +456,40 @@ pub const ORDERS: Rules = &[
     ('H', &["p[1..2]", "p[2..4]", "p[1..$i]", "p[3..4]", "pool(p)", "keep($H, $t)", "pool($H, $H)", "{x % 2 for x in $H}",
         "sort($H)", "without($H, $H)"]),
 ];
+
+/// Many names for small rolls, each used in several places.
+#[rustfmt::skip]
+pub const EVENTS: Rules = &[
+    ('P', &["let a = $b; let b = $b; let c = $b; let x = $x; let e = $B; let y = $N; let f = $B[B e|N y]; $Q[B e|B f|N y]"]),
+    ('b', &["chance($p)", "d3 $c 2", "chance(1/3)"]),
+    ('x', &["d3", "d{0, 1: 2}", "(if a then d2 else 3)", "match((a, b), (true, true) -> d2, _ -> 0)"]),
+    ('Q', &["$B", "$N", "$B given $B", "$N given $B and $B", "($B, $N)", "mean($N)", "P($B given $B)"]),
+    ('B', &["a", "b", "c", "$b", "not $B", "($B and $B)", "($B or $B)", "($B or $B or $B)", "$N $c $k", "($B) != ($B)",
+        "($B) + ($B) + ($B) >= 2", "(if $B then $B else $B)", "chance(if $B then $p else $p)"]),
+    ('N', &["x", "$k", "d2", "$N + $N", "max($N, $N)", "(if $B then $N else $N)", "match($N, 1 -> $N, _ -> $N)", "6 // ($N)"]),
+];
+
+/// A hand of cards with ranks and suits.
+#[rustfmt::skip]
+pub const SUITS: Rules = &[
+    ('P', &["let h = draw($h, $D); let rs = {r for (r, _) in h}; let ss = {s for (_, s) in h}; $Q"]),
+    ('h', &["3", "2", "4"]),
+    ('D', &["{(r, s) for r in 1..3, s in 1..2}", "{(r, s) for r in 1..3, s in 1..3}", "{(r, s) for r in 1..4, s in 1..2 if r > s}",
+        "{(1, 1): 2, (1, 2), (2, 1), (2, 2), (3, 3), (4, 2)}"]),
+    ('Q', &["$B", "$N", "($N, $N)", "$N given $B", "mean($N)"]),
+    ('B', &["$k in rs", "$N $c $k", "($B or $B)", "($B and $B)", "all(x in rs for x in {1, 3})", "any(s == $k for (_, s) in h)",
+        "(2, 1) in h"]),
+    ('N', &["largest_set(ss)", "distinct(ss)", "longest_straight(rs)", "largest_set(rs)", "sets(rs)", "count(ss, $k)", "max(rs)",
+        "sum(max(0, r - $k) for (r, _) in h)", "min(count(ss, t) for t in 1..2)", "size({r for (r, s) in h if s == 1})",
+        "longest_straight({r for (r, s) in h if s == 2})", "$N + $N"]),
+];
+
+/// Recipes with endlessly many states.
+#[rustfmt::skip]
+pub const ENDLESS: Rules = &[
+    ('P', &["def f(x) = if x <= 0 then $k else $k + f($m); $q"]),
+    ('m', &["x + $e", "x + $e", "x - d$s", "(x)d{0: 3, 1, 2}", "if x > 3 then x + $e else x + dF"]),
+    ('e', &["d{-1: 3, 1}", "d{-2, -1, 0, 1}", "d{-1: 5, 2}"]),
+    ('a', &["1", "3", "d4", "d4!"]),
+    ('q', &["mean(f($a))", "f($a) $c $v", "stops(f($a))", "mean(min(f($a), 4))"]),
+];

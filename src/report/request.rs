@@ -111,6 +111,8 @@ pub struct Wishes {
     pub estimates_only: bool,
     /// Proven bounds from rounded arithmetic, in the place of long fractions.
     pub approximate: bool,
+    /// The report is for a table alone, so a chance whose fraction is long and slow may come as its proven digits.
+    pub digits_suffice: bool,
     /// A formula that is fitted to exact values, where none can be derived.
     pub guess: bool,
     /// The decimal places of an answer that is not exact.

@@ -2,10 +2,12 @@
 
 use super::problem::{Found, Problem};
 use crate::support::context::Effort;
-use crate::support::error::{Error, Result};
+use crate::support::error::{Cause, Error, Result};
 
 /// Most questions need less, and so never meet a formula.
 const BRIEF: Effort = Effort { steps: 10_000, bytes: 1 << 22 };
+/// Work that needs less is done in fractions, though its digits would suffice.
+const BEFORE_DIGITS: Effort = Effort { steps: 50_000, bytes: 1 << 22 };
 /// What a hopeless formula may cost.
 const FOR_A_FORMULA: Effort = Effort { steps: 20_000, ..Effort::ANY };
 
@@ -17,19 +19,25 @@ pub enum Method {
     FractionsBriefly,
     /// A formula in the symbols that have whole values, taken at those.
     FormulaAtValues,
+    /// A chance's first digits, where its fraction would take long and is not wanted unless it is short.
+    Digits,
     Fractions,
     Formula,
     Guess,
+    /// With recipes in the place of `until`s that have endlessly many states.
+    BoundsOnRecipes,
     Bounds,
 }
 
-const PLAN: [Method; 7] = [
+const PLAN: [Method; 9] = [
     Method::BoundsOutright,
     Method::FractionsBriefly,
     Method::FormulaAtValues,
+    Method::Digits,
     Method::Fractions,
     Method::Formula,
     Method::Guess,
+    Method::BoundsOnRecipes,
     Method::Bounds,
 ];
 
@@ -40,6 +48,8 @@ pub struct Wishes {
     pub places: u32,
     pub approximate: bool,
     pub guesses: bool,
+    /// Whether the answer is for a table, which leaves long fractions out.
+    pub digits_suffice: bool,
     /// The one method to try, so that tests can hold each against the others.
     pub only: Option<Method>,
 }
@@ -87,9 +97,16 @@ impl Problem<'_> {
             Method::BoundsOutright => self.wishes.approximate && !has_letters,
             Method::FractionsBriefly => !has_letters && self.may_gain_by_formula(),
             Method::FormulaAtValues => reason.is_none() && !has_letters && self.may_gain_by_formula(),
+            Method::Digits => {
+                reason.is_none() && !has_letters && self.wishes.digits_suffice && self.may_gain_by_rounding()
+            }
             Method::Fractions => reason.is_none() && !has_letters,
             Method::Formula => has_letters,
             Method::Guess => self.wishes.guesses && matches!(reason, Some(Reason::NoFormula(_) | Reason::Explicit(_))),
+            Method::BoundsOnRecipes => {
+                !has_letters
+                    && matches!(reason, Some(Reason::NoFraction(error)) if error.cause() == Some(Cause::Endless))
+            }
             Method::Bounds => !has_letters && matches!(reason, Some(Reason::NoFraction(_))),
         }
     }
@@ -101,6 +118,9 @@ impl Problem<'_> {
             Method::FractionsBriefly => BRIEF.attempt(|| self.exactly()).map_or(Ok(Attempt::Passed), judged),
             // Whatever is in the formula's way, the numbers themselves say what is wrong with them.
             Method::FormulaAtValues => Ok(or_pass(self.by_formula(FOR_A_FORMULA).unwrap_or(None))),
+            Method::Digits => {
+                BEFORE_DIGITS.attempt(|| self.exactly()).map_or_else(|| self.by_digits().map(or_pass), judged)
+            }
             Method::Fractions => judged(self.exactly()),
             Method::Formula => match self.exactly() {
                 Ok(found) if found.wants_guess => Ok(Attempt::Declined(Reason::Explicit(found.into()))),
@@ -111,14 +131,16 @@ impl Problem<'_> {
                 (Err(error), Some(Reason::Explicit(_))) if error.is_unanswerable() => Ok(Attempt::Passed),
                 (guess, _) => guess.map(Attempt::Answered),
             },
+            Method::BoundsOnRecipes => self.with_recipes().map(or_pass),
             Method::Bounds => self.between_bounds(false).map(or_pass),
         }
     }
 
     fn credited(&self, method: Method, found: Found) -> Found {
         self.interpreter.context.credit(match method {
-            Method::BoundsOutright | Method::Bounds => "bounds",
-            Method::FractionsBriefly | Method::Fractions => "fractions",
+            Method::BoundsOutright | Method::BoundsOnRecipes | Method::Bounds => "bounds",
+            Method::Digits if found.solution.as_fraction().is_none() => "rounded arithmetic",
+            Method::FractionsBriefly | Method::Digits | Method::Fractions => "fractions",
             Method::FormulaAtValues => "a formula at these values",
             Method::Formula => "a formula",
             Method::Guess => "a guess",

@@ -7,8 +7,8 @@ use super::bounds::{Wanted, enclose};
 use super::formulas::{Exceptions, Guess, Query, guess};
 use super::plan::Wishes;
 use super::recursion::{Caller, Calls};
-use super::solution::Solution;
 use super::solution::convert::solution;
+use super::solution::{Outcome, Solution};
 use crate::dice::Face;
 use crate::eval::core::{Core, Node, Op};
 use crate::eval::infer::{Row, Rows};
@@ -19,10 +19,13 @@ use crate::support::context::{Context, Effort};
 use crate::support::error::{Error, Result};
 use crate::symbolic::{Alphabet, Proviso, Root, Step};
 use crate::syntax::Note;
-use crate::syntax::tree::VariableId;
+use crate::syntax::tree::{Statistic, VariableId};
 
 /// For a symbol with a greater value, any formula is likely to be quicker than the numeric solver.
 const LARGE: u64 = 200;
+
+/// Bounds that stand for a fraction are narrower by so many places than what is shown of them.
+const SPARE_PLACES: u32 = 8;
 
 /// A value for each `for` variable.
 pub type Point = Vec<(VariableId, Face)>;
@@ -78,15 +81,53 @@ impl Problem<'_> {
 
     /// `None` if there are no bounds.
     pub(super) fn between_bounds(&self, outright: bool) -> Result<Option<Found>> {
-        let Interpreter { core, context, .. } = self.interpreter;
+        self.enclosed(self.interpreter.core, self.subject, Wanted { outright, places: self.wishes.places })
+    }
+
+    pub(super) fn with_recipes(&self) -> Result<Option<Found>> {
+        let mut core = self.interpreter.core.clone();
+        let subject = core.runs_as_recipes(self.subject);
+        let wanted = Wanted { outright: false, places: self.wishes.places };
+        if core.recipes.len() > self.interpreter.core.recipes.len() {
+            self.enclosed(&core, &subject, wanted)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Whether it is a chance that comes of recursion. A mean needs the exact chain either way.
+    pub(super) fn may_gain_by_rounding(&self) -> bool {
+        let core = self.interpreter.core;
+        let is_recursive = |node: &Node| matches!(node.op, Op::Call(recipe, _) if core.recipes[recipe].recursive);
+        let is_moment = |node: &Node| matches!(node.op, Op::Statistic(Statistic::Mean | Statistic::Variance, _));
+        core.reaches([self.subject], is_recursive)
+            && core.is_chance(self.subject)
+            && !core.reaches([self.subject], is_moment)
+    }
+
+    /// Bounds so close that any table shows them as it would the fraction. `None` if that may be a short one.
+    pub(super) fn by_digits(&self) -> Result<Option<Found>> {
+        let wanted = Wanted { outright: true, places: self.wishes.places + SPARE_PLACES };
+        let mut found = match self.enclosed(self.interpreter.core, self.subject, wanted) {
+            Ok(found) => found,
+            // The fractions say what is wrong.
+            Err(_) => return self.interpreter.context.check().map(|()| None),
+        };
+        let is_shown = match found.as_mut().map(|found| &mut found.solution) {
+            Some(Solution::EnclosedChance(it) | Solution::Value(Outcome::Between(it))) => {
+                it.stand_for_fraction(self.wishes.places)
+            }
+            _ => false,
+        };
+        Ok(found.filter(|_| is_shown))
+    }
+
+    fn enclosed(&self, core: &Core, subject: &Node, wanted: Wanted) -> Result<Option<Found>> {
+        let context = self.interpreter.context;
         let calls = Calls::new(context);
         let interpreter = &Interpreter::new(core, self.symbols, context, calls.clone());
         move_to(self.point, interpreter);
-        match enclose(
-            Caller { calls: &calls, interpreter },
-            self.subject,
-            Wanted { outright, places: self.wishes.places },
-        ) {
+        match enclose(Caller { calls: &calls, interpreter }, subject, wanted) {
             Ok((solution, notes)) => Ok(Some(Found {
                 solution,
                 steps: Vec::new(),

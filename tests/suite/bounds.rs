@@ -89,10 +89,11 @@ fn what_has_no_value_or_no_bounds() {
 
 #[test]
 fn a_limit_on_a_loop_suggests_bounds() {
-    let help = |program| run(&[program, "--max-memory", "20MB"]).refusal(3).contains("--approx");
-    assert!(help(
-        "def f(a, b) = if a > 3000 or b > 3000 then a else f(a + d2, b + d{-1, 2} * (b > 0) + d2); mean(f(0, 0))"
-    ));
+    let help = |program: &str| run(&[program, "--max-memory", "20MB", "--exact"]).refusal(3).contains("--approx");
+    let walk = "def f(a, b) = if a > 3000 or b > 3000 then a else f(a + d2, b + d{-1, 2} * (b > 0) + d2)";
+    assert!(help(&format!("{walk}; f(0, 0) > 3000")));
+    // A mean needs the exact chain under `--approx` too.
+    assert!(!help(&format!("{walk}; mean(f(0, 0))")));
     assert!(!help("1000000d1000"));
 }
 

@@ -96,7 +96,7 @@ fn endless_states_are_seen_at_once() {
         "def a(x) = if x == 0 then 0 else b(x + d{-1, 1}); def b(x) = 1 + a(x); mean(a(1))",
         "def double(x) = if chance(1 / (x + 1)) then x else double(2 * x); double(1) > 4",
         "let r = d{1: 2, -1: 1} until sum(r) == -1; mean(size(r))",
-        "let r = coin until count(r, \"H\") > count(r, \"T\"); size(r) > 3",
+        "let r = coin until count(r, \"H\") > count(r, \"T\"); mean(size(r))",
     ];
     snapshot_programs("evaluation_endless", &[], &programs);
 }

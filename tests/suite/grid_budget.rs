@@ -36,7 +36,7 @@ fn what_cannot_fit_is_refused_before_any_sweep() {
     let context =
         Context::new().max_memory(500_000_000).on_progress(|step| assert!(step.total < Some(400), "{step:?}"));
     for grid in [
-        Percolation::new(19, 19),
+        Percolation::new(22, 22),
         Percolation::new(60, 60),
         Percolation::new(16, 16).max_work(0.1),
         Percolation::new(40, 40).lattice(Lattice::Honeycomb),

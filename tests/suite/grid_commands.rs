@@ -109,7 +109,7 @@ fn bad_questions() {
         ("percolate --size 1x4 --bond --threshold", 2),
         ("percolate --size 60 -p 0.6", 3),
         ("percolate --size 100000 -p 0.6", 3),
-        ("percolate --size 20 -p 0.6 --approx --max-memory 1GB", 3),
+        ("percolate --size 22 -p 0.6 --approx --max-memory 1GB", 3),
         ("percolate --size 18 --counts --timeout 10 --threads 1 --max-memory 2GB", 3),
     ];
     snapshot("grid_refusals", lines.map(refusal).join("\n"));

@@ -30,6 +30,7 @@ mod plots;
 mod roll;
 mod session;
 mod simulator;
+mod sizes;
 mod structures;
 mod support;
 #[cfg(unix)]

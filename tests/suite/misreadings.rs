@@ -290,3 +290,11 @@ fn a_number_may_have_an_exponent() {
     are_answered(&[("chance(3.03e-005)", "303/10000000"), ("2E+3 - 1e3 + .5e1", "1005"), ("1e1%", "1/10")]);
     run(&["1e99999"]).refusal(3);
 }
+
+#[test]
+fn counting_subsets_says_that_like_ones_count_once() {
+    let note = |source: &str| crate::support::run(&[source]).stderr.contains("like handfuls only once");
+    assert!(note("sum(sum(x) == 15 for x in subsets({5, 5, 10}))"));
+    assert!(note("count({sum(x) for x in subsets(3d6)}, 7)"));
+    assert!(!note("any(sum(x) == 7 for x in subsets(3d6))"));
+}

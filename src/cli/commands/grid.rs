@@ -46,6 +46,9 @@ impl FromStr for Shares {
             }
             p => Ok(p),
         };
+        if text.contains(',') && text.contains('.') {
+            return Err("give each value its own -p, as in -p 0.2 -p 0.5, or a range such as 0..1:0.1".to_owned());
+        }
         let Some((from, rest)) = text.split_once("..") else { return Ok(Shares(vec![share(text)?])) };
         let (to, step) = rest.split_once(':').ok_or("give the range a step, as in 0..1:0.05")?;
         let (from, to, step) = (share(from)?, share(to)?, number(step)?);

@@ -44,6 +44,7 @@ impl Asked {
         request.wishes.curves = options.plot.is_some();
         request.wishes.time_limit = options.timeout;
         request.wishes.wait = options.exact;
+        request.wishes.digits_suffice = options.format.is_none_or(|format| format == Format::Table) && !options.exact;
         Asked { request, source: None }
     }
 }

@@ -81,7 +81,8 @@ impl Plan {
                 definition.needs = Needs::Nothing;
             }
             plan.width += definition.width;
-            let (window, closes, lists) = (observation.window, usize::MAX, reading == Reading::Members);
+            let (window, lists) = (observation.window, reading == Reading::Members);
+            let closes = if matches!(reading, Reading::LargestSet | Reading::LongestStraight) { 0 } else { usize::MAX };
             plan.readers.push(Reader { reading, definition, hands, rates, window, closes, slot, lists });
         }
         let mut faces: Vec<&Face> = pools.iter().flat_map(|pool| pool.faces.outcomes()).collect();

@@ -59,12 +59,12 @@ impl Plan {
             && self.columns.iter().all(holds)
     }
 
-    /// A count can be raised to its window once no face is left that adds to it, and a largest set at any time.
+    /// A count can be raised to its window once no face is left that adds to it.
     pub fn close_windows(&mut self) {
         for place in 0..self.readers.len() {
-            let Reader { reading, ref hands, .. } = self.readers[place];
+            let Reader { closes, ref hands, .. } = self.readers[place];
             let last = self.columns.iter().rposition(|column| self.may_show(column)[hands[0]]);
-            self.readers[place].closes = if reading == Reading::LargestSet { 0 } else { last.unwrap_or(0) };
+            self.readers[place].closes = closes.min(last.unwrap_or(0));
         }
     }
 

@@ -53,10 +53,7 @@ pub fn follow(
     few: usize,
     watch: Watcher,
 ) -> Flow<Option<Chain>> {
-    let (recipes, mut translator) = (&interpreter.core().recipes, Translator::new(interpreter));
-    let is_near = |recipe: &Recipe| recipe.cycle == recipes[start.recipe].cycle;
-    let bodies = Vec::from_iter(recipes.iter().map(|it| if is_near(it) { translator.recipe(it) } else { None }));
-    let mut stepper = Stepper::new(Runner::new(interpreter, translator.tables));
+    let (mut stepper, bodies) = translated(interpreter, start);
     match by_layers(&mut stepper, &bodies, first, watch) {
         Ok((masses, calls)) if calls > few => {
             return Ok(Some(Chain { exits: Vec::from_iter(stepper.exits), calls, paths: Paths::Weighed(masses) }));
@@ -70,6 +67,14 @@ pub fn follow(
     };
     let (calls, kept) = (states.len(), Kept { flat: flat.in_blocks(), states, lexicon: stepper.runner.lexicon });
     Ok(Some(Chain { exits: Vec::from_iter(stepper.exits), calls, paths: Paths::Kept(kept.into()) }))
+}
+
+/// The code of the recipes that a call may lead back to, and what runs it.
+pub fn translated<'a>(interpreter: &'a dyn Interpret, start: &Call) -> (Stepper<'a>, Box<Bodies>) {
+    let (recipes, mut translator) = (&interpreter.core().recipes, Translator::new(interpreter));
+    let is_near = |recipe: &Recipe| recipe.cycle == recipes[start.recipe].cycle;
+    let bodies = recipes.iter().map(|it| if is_near(it) { translator.recipe(it) } else { None }).collect();
+    (Stepper::new(Runner::new(interpreter, translator.tables)), bodies)
 }
 
 fn explore(

@@ -82,6 +82,7 @@ impl Translator<'_> {
         };
         let is_paired = node.parts.iter().filter(|part| part.is_random).count() > 1;
         let most_rows = match primitive {
+            Primitive::Compare(_) if node.parts.iter().any(|it| matches!(it.op, Op::Each(..))) => MOST_ROWS_PAIRED,
             Primitive::Compare(_) | Primitive::Extreme(_) if is_paired => MOST_ROWS_PAIRED,
             Primitive::Compare(_) | Primitive::Arithmetic(Operator::Modulo) => MOST_ROWS_ALONE,
             Primitive::Function(Function::Odd | Function::Even) => MOST_ROWS_ALONE,

@@ -8,6 +8,7 @@ mod formulas;
 mod lanes;
 mod layers;
 mod readings;
+mod rounded;
 mod run;
 mod states;
 mod steps;
@@ -18,6 +19,7 @@ mod words;
 
 pub use chain::{Chain, Paths, Watcher, follow};
 pub use code::Delegated;
+pub use rounded::rounded;
 
 use self::run::Runner;
 use self::translate::Translator;

@@ -115,7 +115,7 @@ impl<'a> Stepper<'a> {
         place
     }
 
-    fn exit(&mut self, after: After, result: Word) -> Step<usize> {
+    pub fn exit(&mut self, after: After, result: Word) -> Step<usize> {
         if let Some(&exit) = self.results.get(&(after, result)) {
             return Ok(exit);
         }

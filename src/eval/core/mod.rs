@@ -8,6 +8,7 @@ mod hands;
 mod lower;
 mod recipes;
 mod rewrite;
+mod runs;
 mod sink;
 mod spread;
 mod wants;
@@ -34,6 +35,7 @@ use crate::syntax::tree::{
 };
 
 /// What the queries of a program share.
+#[derive(Clone)]
 pub struct Core {
     pub recipes: Vec<Recipe>,
     pub names: Vec<String>,
@@ -67,12 +69,29 @@ impl Core {
         false
     }
 
+    /// Whether the node is a `P`, or has a yes or no among its outcomes.
+    pub fn is_chance(&self, node: &Node) -> bool {
+        let (mut open, mut seen) = (vec![node], FxHashSet::default());
+        while let Some(node) = open.pop() {
+            match node.op {
+                _ if !seen.insert(node.id) => {}
+                Op::Constant(Face::Truth(_)) | Op::Statistic(Statistic::Chance, _) => return true,
+                Op::Primitive(Primitive::Compare(_) | Primitive::Truth | Primitive::Not) => return true,
+                Op::Primitive(Primitive::Total) => open.push(&node.parts[0]),
+                Op::Call(recipe, _) => open.push(&self.recipes[recipe].body),
+                _ => open.extend(&node.parts[node.branches()]),
+            }
+        }
+        false
+    }
+
     /// The name of the `let` whose roll stands here, or else the text.
     pub fn quote(&self, span: Span) -> String {
         self.named.get(&span).map_or_else(|| quote(&self.source, span), |&name| self.names[name].clone())
     }
 }
 
+#[derive(Clone)]
 pub struct Recipe {
     pub name: String,
     /// Its own, then the top-level `let`s that it depends on.

@@ -20,7 +20,9 @@ impl Interpreter<'_> {
             let reader = node.parts[side].totalled()?;
             let reading = match reader.function()? {
                 Function::Size => Reading::Size,
-                Function::Read(reading @ (Reading::Distinct | Reading::Sets | Reading::LargestSet)) => reading,
+                Function::Read(
+                    reading @ (Reading::Distinct | Reading::Sets | Reading::LargestSet | Reading::LongestStraight),
+                ) => reading,
                 _ => return None,
             };
             Some((side, reading, reader))
@@ -64,7 +66,7 @@ impl Interpreter<'_> {
     /// stands for each stretch between those.
     pub(super) fn compared_total(&self, variable: VariableId, node: &Node) -> Flow<Option<Cases>> {
         let (roll, body) = (&node.parts[0], &node.parts[1]);
-        let Some(mut bounds) = self.bounds_on(variable, node).filter(|_| !roll.recurs) else { return Ok(None) };
+        let Some(bounds) = self.bounds_on(variable, node).filter(|_| !roll.recurs) else { return Ok(None) };
         let terms = match roll.op {
             Op::Roll => self.copies(roll)?,
             Op::Sum | Op::Primitive(Primitive::Total) => self.terms(roll)?,
@@ -73,24 +75,43 @@ impl Interpreter<'_> {
         let Some(terms) = terms.filter(|terms| terms.pips_of_dice() > VALUES_A_BOUND * bounds.len() as u128) else {
             return Ok(None);
         };
+        let body = |total: Ratio| self.with_values(&[variable], vec![total.into()], || self.eval(body, &World::EMPTY));
+        self.each(self.stretches(&terms, bounds)?, body).map(Some)
+    }
+
+    /// `abs(x - y) <= 5`, where the difference has many values.
+    pub(super) fn compared_distance(&self, node: &Node) -> Flow<Option<Cases>> {
+        let distance =
+            |side: usize| Some(node.parts[side].totalled()?).filter(|it| it.function() == Some(Function::Abs));
+        let Some((side, distance)) = (0..2).find_map(|side| Some((side, distance(side)?))) else { return Ok(None) };
+        let (Some(comparison), Some(bound)) = (node.ordering(), self.fixed(&node.parts[1 - side])) else {
+            return Ok(None);
+        };
+        let Some(terms) = self.terms(&distance.parts[0])?.filter(|it| it.pips_of_dice() > 2 * VALUES_A_BOUND) else {
+            return Ok(None);
+        };
+        let holds =
+            |total: Ratio| comparison.holds(if side == 0 { total.abs().cmp(&bound) } else { bound.cmp(&total.abs()) });
+        Ok(Some(self.stretches(&terms, vec![-&bound, bound.clone()])?.map(|total| Value::from(holds(total)).alone())))
+    }
+
+    /// The total as each of these bounds, and as one value for each stretch that they leave.
+    fn stretches(&self, terms: &Terms, mut bounds: Vec<Ratio>) -> Flow<Odds<Ratio>> {
         bounds.sort();
         bounds.dedup();
         let (mut stretches, mut so_far, mut all) = (Vec::new(), Weight::ZERO, Weight::ONE);
         for (place, bound) in bounds.iter().enumerate() {
-            let [below, at, total] = self.ways_around(&terms, bound)?;
+            let [below, at, total] = self.ways_around(terms, bound)?;
             let before = place.checked_sub(1).map_or(bound - Ratio::whole(2), |earlier| bounds[earlier].clone());
             stretches.extend([((before + bound) / Ratio::whole(2), &below - so_far), (bound.clone(), at.clone())]);
             (so_far, all) = (below + at, total);
         }
         stretches.push((&bounds[bounds.len() - 1] + Ratio::ONE, all - so_far));
-        let totals = Odds::distinct(stretches);
-        let cases = self
-            .each(totals, |total| self.with_values(&[variable], vec![total.into()], || self.eval(body, &World::EMPTY)));
-        cases.map(Some)
+        Ok(Odds::distinct(stretches))
     }
 
     /// The numbers that the body of a `let` compares its variable with, if it does nothing else with it.
-    pub(super) fn bounds_on(&self, variable: VariableId, node: &Node) -> Option<Vec<Ratio>> {
+    pub fn bounds_on(&self, variable: VariableId, node: &Node) -> Option<Vec<Ratio>> {
         let mut bounds = Vec::new();
         self.find_bounds(variable, &node.parts[1], node, &mut bounds).map(|()| bounds)
     }
@@ -144,7 +165,7 @@ impl Interpreter<'_> {
     }
 
     /// The value of a node that rolls nothing, if it is a number. An error is left for when its turn comes.
-    pub(super) fn fixed(&self, node: &Node) -> Option<Ratio> {
+    pub fn fixed(&self, node: &Node) -> Option<Ratio> {
         if self.has_letters() { None } else { self.plain(node) }
     }
 

@@ -1,6 +1,7 @@
 //! Where the interpreter hands over to compiled code, and what it does for that code.
 
 use super::Interpreter;
+use crate::chain::Precision;
 use crate::eval::compile::{self, Chain, Delegated, Interpret, Watcher};
 use crate::eval::core::{Core, Node, Op, Primitive};
 use crate::eval::infer::MOST_EXPLAINED;
@@ -29,6 +30,16 @@ impl Interpreter<'_> {
         self.if_suited(&self.core.recipes[call.recipe].body, &mut || {
             compile::follow(self, call, first, MOST_EXPLAINED, watch)
         })
+    }
+
+    /// The results of a call, with their chances rounded down.
+    pub fn compiled_spread(
+        &self,
+        call: &Call,
+        precision: Precision,
+        watch: Watcher,
+    ) -> Flow<Option<Odds<Option<Value>>>> {
+        if self.context.takes_shortcuts() { compile::rounded(self, call, precision, watch) } else { Ok(None) }
     }
 
     /// Code that has given up on a node is not tried on it again.

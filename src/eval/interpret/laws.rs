@@ -32,7 +32,7 @@ impl Interpreter<'_> {
             Op::Primitive(Primitive::Function(function)) => {
                 matches!(
                     function,
-                    Poisson | Size | Highest | Lowest | Draw | Pool | Read(Reading::Distinct | Reading::Sets)
+                    Poisson | Product | Size | Highest | Lowest | Draw | Pool | Read(Reading::Distinct | Reading::Sets)
                 )
             }
             _ => false,
@@ -122,6 +122,22 @@ impl Interpreter<'_> {
                     && let Some(counts) = self.count_moments(count)? =>
             {
                 Ok(copies(counts, &self.by_cases(self.eval(&Node::one_of(die), world)?, order)?))
+            }
+            (
+                Op::Primitive(Primitive::Function(Function::Product)),
+                [dice @ Node { op: Op::Roll | Op::Repeat, .. }],
+            ) if self.is_closed(node)
+                && let Some(Terms::Copies(counts, each)) = self.copies(dice)?
+                && !self.core.reaches([dice], |it| matches!(it.op, Op::Primitive(Primitive::Rework(_)))) =>
+            {
+                let [mean, variance] = each.moments();
+                let each = [Ratio::ONE, mean.clone(), variance + mean.pow(2)];
+                let raised = |moment: &Ratio, count: u64| {
+                    self.arithmetic(Operator::Power, &moment.clone().into(), &Ratio::from(count).into(), world)
+                };
+                here(self.average(counts, &|count| {
+                    each[..=order].iter().map(|it| world.number(&raised(it, count)?)).collect()
+                }))
             }
             (Op::Primitive(Primitive::Function(Function::Poisson)), [mean]) if order <= 2 => {
                 let means = self.infer().observe(self.eval(mean, world)?, &mut |mean, world| world.number(mean))?;

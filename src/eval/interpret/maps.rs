@@ -3,11 +3,13 @@
 use super::{Comprehension, Interpreter};
 use crate::dice::{Face, Hand, Image, Mapping, Members, Test};
 use crate::eval::core::{Gather, Node, Op, Primitive, TestForm};
-use crate::eval::model::{Amount, Cases, Die, Flow, Halt, Handful, Quantity, Source, Value, View, World, add};
+use crate::eval::model::{Amount, Cases, Die, Flow, Halt, Handful, Quantity, Shared, Source, Value, View, World, add};
 use crate::exact::{Map, Odds, Ratio};
 use crate::support::error::ErrorKind;
 use crate::support::stack::deep;
 use crate::syntax::tree::{Comparison, Function, VariableId};
+
+pub type Mapped = (usize, Vec<Value>, Hand, Vec<Shared<Source>>);
 
 impl Interpreter<'_> {
     /// `None` if the members are to be gone through one by one. The sources from `base` on belong to them alone.
@@ -54,7 +56,17 @@ impl Interpreter<'_> {
         Ok(made.only().filter(|case| case.world.is_empty()).and_then(|case| case.value.handful().as_known().cloned()))
     }
 
+    /// A body that reads nothing hidden makes the same of a hand whatever has been learnt about that.
     fn mapped(&self, each: &Comprehension, hand: &Hand, world: &World) -> Flow<Option<Hand>> {
+        let values = Vec::from_iter(each.body.free.iter().filter(|&&it| it != each.variable).map(|&it| self.get(it)));
+        if !self.repeating.get() || hand.pools().is_empty() || values.iter().any(|it| !it.sources().is_empty()) {
+            return self.map(each, hand, world);
+        }
+        let pools = hand.pools().into_iter().map(|pool| world.sources()[pool].clone()).collect();
+        self.maps.get_or((each.body.id, values, hand.clone(), pools), &self.journal, &|_| self.map(each, hand, world))
+    }
+
+    fn map(&self, each: &Comprehension, hand: &Hand, world: &World) -> Flow<Option<Hand>> {
         let Some(faces) = world.faces(hand) else { return Ok(None) };
         let counted = self.counted_pool(each, hand, world);
         if counted.is_none() && (hand.pools().is_empty() || hand.has_map() && !matches!(hand, Hand::Map(..))) {
@@ -69,10 +81,10 @@ impl Interpreter<'_> {
             let Some(image) = image else { return Ok(None) };
             images.push((face, image));
         }
-        let mut mapping = Mapping(images);
+        let mut mapping = Mapping::new(images);
         if each.gather == Gather::Total && mapping.faces().last().is_some_and(|face| face.number().is_err()) {
             // A member that was left out has given 0, which must not stand beside a lone label.
-            let kept = mapping.faces().into_iter().filter(|face| *face != Face::Number(Ratio::ZERO));
+            let kept = mapping.faces().iter().filter(|face| **face != Face::Number(Ratio::ZERO)).cloned();
             mapping = mapping.then(&Mapping::of_faces(kept.map(|face| (face.clone(), face))));
         }
         Ok(counted.as_ref().map_or(hand, |(_, pool)| pool).mapped(mapping))

@@ -10,6 +10,7 @@ mod compiled;
 mod comprehension;
 mod deal;
 mod die;
+mod events;
 mod handful;
 mod laws;
 mod lists;
@@ -30,7 +31,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dice::symbol_has_no_size;
+use crate::dice::{Hand, symbol_has_no_size};
 use crate::eval::core::{Core, Node, Op, Place, Task, Want};
 use crate::eval::infer::{Caches, Conditions, Inference, Rows, accepted};
 use crate::eval::model::{Case, Cases, Die, Findings, Flow, Handful, Journal, Memo, Rule, Symbols, Value, World, add};
@@ -67,10 +68,14 @@ pub struct Interpreter<'a> {
     memo: Memo<'a, (usize, Vec<Value>, World), Cases>,
     /// Of closed nodes, up to some power.
     moments: Memo<'a, (usize, usize, Vec<Value>), laws::Moments>,
+    /// What comprehensions have made of hidden hands: by their body, its variables, and the hand with its pools.
+    maps: Memo<'a, maps::Mapped, Option<Hand>>,
     /// Whether the present node may be reached again. If not, remembering it would only take room.
     repeating: Cell<bool>,
     /// The nodes that compiled code has given up on.
     unsuited: RefCell<FxHashSet<usize>>,
+    /// The `let`s that make no network of small events.
+    without_events: RefCell<FxHashSet<usize>>,
     caches: Caches<'a>,
     recursion: Rc<dyn Recursion + 'a>,
 }
@@ -99,8 +104,10 @@ impl<'a> Interpreter<'a> {
             solved: RefCell::default(),
             memo: Memo::new(context),
             moments: Memo::new(context),
+            maps: Memo::new(context),
             repeating: Cell::new(false),
             unsuited: RefCell::default(),
+            without_events: RefCell::default(),
             caches: Caches::new(context),
             recursion,
         };
@@ -196,7 +203,8 @@ impl<'a> Interpreter<'a> {
             return Ok(self.eval(node, &World::EMPTY)?.relabel(|case| world.graft(case)));
         }
         let repeating = self.repeating.get();
-        if !node.is_random || self.memo.is_empty() && !repeating {
+        // Each brood needs a letter of its own.
+        if !node.is_random || self.memo.is_empty() && !repeating || self.symbols.far.is_some() {
             return self.work(node, world);
         }
         let key = (node.id, node.free.iter().map(|&free| self.get(free)).collect(), world.clone());
@@ -250,6 +258,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn compute(&self, node: &Node, world: &World) -> Flow<Cases> {
+        if let Some(total) = self.brood(node, Want::Dice)? {
+            return Ok(Value::from(total).certain(world));
+        }
         if world.is_empty()
             && let Some(cases) = self.dealt(node)?
         {
@@ -373,6 +384,9 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn eval_wanted(&self, want: Want, node: &Node, world: &World) -> Flow<Cases> {
+        if let Some(total) = self.brood(node, want)? {
+            return Ok(Value::from(total).certain(world));
+        }
         let cases = self.eval(node, world)?;
         let has_dice = cases.outcomes().any(|case| matches!(case.value, Value::Handful(_)));
         let cases = match want {

@@ -194,6 +194,10 @@ impl Interpreter<'_> {
         {
             return Ok(counter.compare(comparison, &difference.constant)?);
         }
+        if let (Some(far), true) = (&self.symbols.far, difference.terms.is_empty() && !difference.constant.is_number())
+        {
+            return Ok(comparison.holds(far.sign(&difference.constant)?));
+        }
         Ok(comparison.holds(self.infer().sign(&difference, world)?))
     }
 }

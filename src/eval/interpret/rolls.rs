@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Interpreter;
 use crate::chain::{Gains, Machine};
 use crate::dice::{Face, Hand, Pool, count, gather};
-use crate::eval::core::Node;
+use crate::eval::core::{Node, Want};
 use crate::eval::model::{
-    Case, Cases, Die, Flow, Handful, Rolls, Rule, Run, Shared, Source, Value, View, World, natural,
+    Brood, Case, Cases, Die, Flow, Handful, Rolls, Rule, Run, Shared, Source, Value, View, World, natural,
 };
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::support::error::Error;
@@ -34,6 +34,25 @@ impl Interpreter<'_> {
             return Ok(Odds::certain(world.with_run(Die { rolls: die.rolls.clone(), script }, false)));
         }
         Ok(Odds::certain(self.roll_so_many(number(&world.number(count)?)?, die, world)?))
+    }
+
+    /// What stands for a total or a count of dice whose number is far from 0: a letter in a sketch, and the most that it can
+    /// be where endless calls are looked for.
+    pub(super) fn brood(&self, node: &Node, want: Want) -> Flow<Option<Ratio>> {
+        if self.symbols.far.is_none() && self.symbols.counter.borrow().is_none() || !self.is_closed(node) {
+            return Ok(None);
+        }
+        let Some((count, one)) = node.by_single_dice(want) else { return Ok(None) };
+        let count = self.eval(count, &World::EMPTY)?;
+        let Some(count) = count.only().and_then(|it| it.value.as_number()).filter(|it| !it.is_number()).cloned() else {
+            return Ok(None);
+        };
+        let totals = self.infer().totals(self.eval(&one, &World::EMPTY)?)?;
+        let each = self.infer().observe(totals, &mut |total, world| Ok(world.face(total)?.plain_number()?))?;
+        let Some(far) = &self.symbols.far else { return Ok(each.outcomes().max().map(|most| most * count)) };
+        let letter = self.symbols.alphabet().fresh();
+        far.broods.borrow_mut().push(Brood { letter, count, each });
+        Ok(Some(Ratio::letter(letter)))
     }
 
     pub fn roll_so_many(&self, count: u64, die: &Die, world: &World) -> Flow<Case> {

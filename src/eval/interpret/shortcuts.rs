@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use crate::chain::Machine;
-use crate::dice::terms::{Terms, extreme, signs};
-use crate::dice::{Face, Packing, Reading, Totals};
-use crate::eval::core::{Node, Op, Primitive};
+use crate::dice::terms::{Terms, at_an_end, extreme, signs};
+use crate::dice::{Face, Packing, Reading, Totals, count};
+use crate::eval::core::{Gather, Node, Op, Primitive};
 use crate::eval::model::{Case, Cases, Flow, Halt, Source, Value, World};
 use crate::exact::{Map, Odds, Ratio};
 use crate::support::stack::deep;
-use crate::syntax::tree::{Comparison, End, Function, Operator};
+use crate::syntax::tree::{Comparison, End, Function, Operator, VariableId};
 
 /// Beyond this modulus, remainders are no fewer than totals.
 const MOST_MODULUS: i64 = 1 << 20;
@@ -37,6 +37,7 @@ impl Interpreter<'_> {
         let whole = Totals::whole(self.context);
         // What is left of the first operand, and any second one, which go through the primitive itself.
         let (first, second) = match (&node.op, &node.parts[..]) {
+            (Op::Let(_), _) if let Some(cases) = self.by_events(node)? => return Ok(Some(cases)),
             (Op::Let(variable), _) => return self.compared_total(*variable, node),
             (Op::Sum, parts) => return self.sum(parts).map(Some),
             (Op::Primitive(Primitive::Total), [Node { op: Op::Roll | Op::Repeat, .. }]) => {
@@ -57,10 +58,13 @@ impl Interpreter<'_> {
             (Op::Primitive(Primitive::Compare(comparison)), _) if comparison.is_membership() => {
                 return self.within_range(node, *comparison == Comparison::In);
             }
+            (Op::Primitive(Primitive::Compare(_)), _) if let Some(cases) = self.compared_distance(node)? => {
+                return Ok(Some(cases));
+            }
             (Op::Primitive(Primitive::Compare(_) | Primitive::Order), [a, b])
                 if let Some([a, b]) = self.sides(a, b)? =>
             {
-                (signs(a, b, self.context)?, Some(Ratio::ZERO))
+                (at_an_end(&a, &b).map_or_else(|| signs(a, b, self.context), Ok)?, Some(Ratio::ZERO))
             }
             (Op::Primitive(Primitive::Extreme(end)), _) if let Some(cases) = self.ranked(*end, node)? => {
                 return Ok(Some(cases));
@@ -205,7 +209,20 @@ impl Interpreter<'_> {
             {
                 self.with_values(&[*name], vec![case.value.clone()], || deep(|| self.copies(dice)))?
             }
-            (Op::Primitive(Primitive::Total), [sum @ Node { op: Op::Sum, .. }]) => deep(|| self.terms(sum))?,
+            (Op::Each(variable, Gather::Total), [source, body])
+                if body.is_random
+                    && !node.has_rows
+                    && !source.is_random
+                    && source.function() != Some(Function::Subsets) =>
+            {
+                match deep(|| self.for_each(*variable, source, body))? {
+                    None => table(&self.remembered(node)?).map(Terms::Table),
+                    terms => terms,
+                }
+            }
+            (Op::Primitive(Primitive::Total), [sum @ Node { op: Op::Sum | Op::Each(_, Gather::Total), .. }]) => {
+                deep(|| self.terms(sum))?
+            }
             (Op::Primitive(Primitive::Total), [dice @ Node { op: Op::Roll | Op::Repeat, .. }]) => {
                 deep(|| self.copies(dice))?
             }
@@ -216,6 +233,27 @@ impl Interpreter<'_> {
             }
             _ => table(&self.remembered(node)?).map(Terms::Table),
         })
+    }
+
+    /// The terms of a comprehension over known members.
+    fn for_each(&self, variable: VariableId, source: &Node, body: &Node) -> Flow<Option<Terms>> {
+        let source = self.eval(source, &World::EMPTY)?;
+        let Some(members) = source.only().and_then(|case| case.value.handful().as_known().cloned()) else {
+            return Ok(None);
+        };
+        let members = match members.first() {
+            Some((first, _)) if !body.uses(variable) => vec![(first.clone(), count(&members))],
+            _ => members,
+        };
+        let mut terms = Vec::new();
+        for (member, copies) in members {
+            self.context.check()?;
+            let Some(term) = self.with_values(&[variable], vec![Value::Plain(member)], || self.terms(body))? else {
+                return Ok(None);
+            };
+            terms.push(Terms::Copies(Odds::certain(copies), term.into()));
+        }
+        Ok(Some(Terms::Sum(terms)))
     }
 
     /// Of some dice of one pool, such as those that are kept: straight from its fold, with no world for each total.

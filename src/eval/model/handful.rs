@@ -112,8 +112,16 @@ impl World {
 
     pub fn filter(&self, handful: &Handful, test: &Test) -> Flow<Handful> {
         let both = |view: &View| View { test: view.test.and(test), ..view.clone() };
+        let passing = |hand: &Hand| Hand::Filter(hand.clone().into(), test.clone()).settled();
+        let finite = match &handful.finite {
+            // What is then asked of the hidden dice is the same, whichever known ones stand beside them.
+            Hand::Union(parts) if parts.iter().filter(|part| !matches!(part, Hand::Known(_))).count() == 1 => {
+                parts.iter().try_fold(Handful::empty().finite, |all, part| passing(part).map(|it| all.joined(it)))?
+            }
+            hand => passing(hand)?,
+        };
         let mut kept = Handful {
-            finite: Hand::Filter(handful.finite.clone().into(), test.clone()).settled()?,
+            finite,
             runs: handful.runs.iter().map(both).collect(),
             open: Vec::new(),
             less: self.members(&Hand::Filter(Hand::Known(handful.less.clone().into()).into(), test.clone()))?.to_vec(),

@@ -20,7 +20,7 @@ impl World {
         match hand {
             Hand::Known(members) => faces.extend(members.iter().map(|member| member.0.clone())),
             Hand::Hidden(source) => faces.extend(self.pool(*source)?.faces.outcomes().cloned()),
-            Hand::Map(_, mapping) => faces = mapping.faces(),
+            Hand::Map(_, mapping) => faces = mapping.faces().to_vec(),
             Hand::Filter(hand, test) => {
                 faces = deep(|| self.faces(hand))?;
                 faces.retain(|face| test.passes(face) != Ok(false));

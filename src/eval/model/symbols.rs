@@ -1,7 +1,9 @@
 //! What is known about the letters in play.
 
 use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
 
+use super::Far;
 use crate::dice::symbol_has_no_size;
 use crate::exact::{Letter, Ratio};
 use crate::support::error::Result;
@@ -21,6 +23,8 @@ pub struct Symbols {
     pub has_unknowns: bool,
     /// The place on a line of calls, while it is being proved that they never end.
     pub counter: RefCell<Option<Counter>>,
+    /// The arguments that are far from 0, while a recipe is being sketched.
+    pub far: Option<Rc<Far>>,
 }
 
 /// A letter k that is taken to be large.

@@ -84,7 +84,6 @@ pub fn likeliest(
         context.check()?;
         let earlier = automaton
             .table(gate)
-            .pairs()
             .iter()
             .map(|pair| {
                 let [shut, open] = pair.map(|state| cuts[state as usize]);

@@ -1,7 +1,8 @@
-//! Any graph, on the grids' automaton and sweeps. It is cut into `blocks`, each is shrunk by `reduce`, `order` finds a
-//! narrow way through what is left, and `joining` says what each gate does, or `reaching` where links are one-way.
-//! `solver` puts them together, and `cuts` reads the minimal cuts from the automaton.
+//! Any graph, on the grids' automaton and sweeps. It is cut into `blocks`, each is shrunk by `reduce` or `arrows`,
+//! `order` finds a narrow way through what is left, and `joining` says what each gate does, or `reaching` where links are
+//! one-way. `solver` puts them together, and `cuts` reads the minimal cuts from the automaton.
 
+mod arrows;
 mod blocks;
 mod cuts;
 mod joining;

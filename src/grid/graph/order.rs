@@ -13,7 +13,9 @@ use crate::support::context::Context;
 use crate::support::error::Result;
 
 /// About how many times one more node in the frontier multiplies the states.
-const GROWTH: f64 = 3.0;
+pub const GROWTH: f64 = 3.0;
+/// The same at its worst, where links have an arrow each way.
+pub const GROWTH_WITH_ARROWS: f64 = 6.0;
 /// And a terminal behind it, where not all nodes are terminals. A third adds little.
 const MARK: f64 = 2.0;
 /// The cost that a search may spend for each node and each order in its beam: it is worth so many states.
@@ -78,7 +80,7 @@ fn cheaper(first: Order, second: Order) -> Order {
 }
 
 /// The graph is connected.
-pub fn narrow(graph: &Graph, context: &Context) -> Result<Order> {
+pub fn narrow(graph: &Graph, growth: f64, context: &Context) -> Result<Order> {
     // Each node has at most one link back to each in the frontier.
     let pairs = FxHashSet::from_iter(graph.links.iter().map(|&[a, b]| (a.min(b), a.max(b)))).len();
     if pairs > SLOTS * graph.nodes() {
@@ -87,7 +89,7 @@ pub fn narrow(graph: &Graph, context: &Context) -> Result<Order> {
     let neighbours = graph.ways().iter().map(|ways| ways.iter().map(|way| way.0 as u32).collect()).collect();
     let mark = if graph.terminal.iter().all(|&terminal| terminal) { 1.0 } else { MARK };
     let search =
-        Search { graph, neighbours, states: std::array::from_fn(|wide| GROWTH.powi(wide as i32)), mark, context };
+        Search { graph, neighbours, states: std::array::from_fn(|wide| growth.powi(wide as i32)), mark, context };
     let nodes = graph.nodes();
     let mut best = search.beam(&[search.farthest(search.farthest(0))], &[], 1)?;
     // No step by itself makes a hub look cheap, so they are also tried all at the start.

@@ -10,7 +10,6 @@ use super::order::Order;
 use crate::grid::automaton::{Automaton, Size};
 use crate::grid::forecast::Admission;
 use crate::grid::numbering::{FIRST, LOST, WON};
-use crate::grid::table::Table;
 use crate::support::context::Context;
 use crate::support::error::Result;
 
@@ -189,8 +188,11 @@ impl Gate {
             _ => {}
         }
         let unreached = !(state.reached | state.failed);
+        // Once a slot that leads to the last terminal is reached, it does not matter where else it leads.
+        let winning = if let ([last], false) = (&state.waiting[..], self.are_targets_ahead) { *last } else { 0 };
         for (slot, leads) in state.leads.iter_mut().enumerate() {
-            *leads &= if self.ins & unreached & 1 << slot == 0 { 0 } else { self.outs & unreached & !(1 << slot) };
+            *leads &=
+                if self.ins & unreached & !winning & 1 << slot == 0 { 0 } else { self.outs & unreached & !(1 << slot) };
         }
         while state.leads.last() == Some(&0) {
             state.leads.pop();
@@ -231,7 +233,7 @@ pub fn automaton(gates: &[Gate], admission: &Admission, context: &Context) -> Re
         }
         mapped += pairs.len();
         admission.admit(Size { breadth: next.len() as f64, stored: mapped as f64, visited: mapped as f64 })?;
-        tables.push(Table::new(pairs, false));
+        tables.push(pairs);
         states = next.into_iter().collect();
     }
     Automaton::of_tables(tables, &Vec::from_iter(gates.iter().map(|gate| gate.part)), admission, context)

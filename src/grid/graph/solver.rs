@@ -6,9 +6,8 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 
 use super::blocks::{Block, Pieces, pieces};
-use super::order::Order;
 use super::reduce::Reduced;
-use super::{Graph, cuts, joining, order, reaching};
+use super::{Graph, arrows, cuts, joining, order, reaching};
 use crate::exact::Fraction;
 use crate::exact::gcd::Denominator;
 use crate::grid::automaton::{Automaton, Size};
@@ -43,6 +42,30 @@ pub(crate) struct GraphSolver<'a> {
 struct AutomatonOf(Graph);
 
 type Bounds = RangeInclusive<Fraction>;
+/// At each value of p, the chance of each part.
+type Points = Vec<Vec<Fraction>>;
+
+/// At each point, the factors of a graph's chance: its vital parts, and what `solve` makes of each block.
+fn by_blocks<T>(
+    graph: &Graph,
+    points: &[Vec<Fraction>],
+    known: &impl Fn(Fraction) -> T,
+    solve: &impl Fn(&Graph, Points) -> Result<Vec<Vec<T>>>,
+) -> Result<Vec<Vec<T>>> {
+    let Some(Pieces { vital, blocks }) = pieces(graph) else {
+        return Ok(points.iter().map(|_| vec![known(0.into())]).collect());
+    };
+    let of = |parts: &[usize]| {
+        Points::from_iter(points.iter().map(|all| parts.iter().map(|&part| all[part].clone()).collect()))
+    };
+    let mut factors = Vec::from_iter(of(&vital).into_iter().map(|own| Vec::from_iter(own.into_iter().map(known))));
+    for block in blocks {
+        for (factors, own) in factors.iter_mut().zip(solve(&block.graph, of(&block.parts))?) {
+            factors.extend(own);
+        }
+    }
+    Ok(factors)
+}
 
 /// The outcomes of parts with these chances, as a number of equal cases.
 fn cases<'a>(chances: impl IntoIterator<Item = &'a Fraction>) -> BigUint {
@@ -77,24 +100,28 @@ impl GraphSolver<'_> {
     fn automaton(&self, graph: &Graph, demand: Demand) -> Result<Arc<Automaton>> {
         let context = self.context;
         let automaton = context.memo(AutomatonOf(graph.clone()), || {
-            let order = order::narrow(graph, context)?;
+            let order = order::narrow(graph, order::GROWTH, context)?;
             let too_dense = || Error::limit("this network is too densely linked to solve in any amount of memory");
             let admission = demand.admission("this network", self.max_work, context);
             let admit = |least: f64| {
                 admission.admit(Size { breadth: least / graph.parts() as f64, stored: least, visited: least })
             };
             if graph.source.is_some() {
-                let order = reaching::downstream(graph).filter(|it| it.cost < order.cost).unwrap_or_else(|| Order {
-                    cost: order.cost.max(order::fewest_states(graph, &order.nodes) / LEAST_SHARE),
-                    ..order
-                });
+                let order = match reaching::downstream(graph).filter(|it| it.cost < order.cost) {
+                    Some(order) => admit(order.cost * LEAST_SHARE).map(|()| order)?,
+                    None if order.cost.is_finite() => {
+                        admit((order.cost * LEAST_SHARE).max(order::fewest_states(graph, &order.nodes)))?;
+                        // The forecast counts on the least, but the search has to reckon with the worst.
+                        order::narrow(graph, order::GROWTH_WITH_ARROWS, context)?
+                    }
+                    None => order,
+                };
                 let gates = order
                     .cost
                     .is_finite()
                     .then(|| reaching::gates(graph, &order.nodes))
                     .flatten()
                     .ok_or_else(too_dense)?;
-                admit(order.cost * LEAST_SHARE)?;
                 return reaching::automaton(&gates, &admission, context);
             }
             let gates =
@@ -123,25 +150,45 @@ impl GraphSolver<'_> {
         known: impl Fn(Fraction) -> T,
         solve: impl Fn(&Graph, &[Vec<Fraction>]) -> Result<Vec<T>>,
     ) -> Result<Vec<Vec<T>>> {
-        let Some(Pieces { vital, blocks }) = pieces(self.graph) else {
-            return Ok(ps.iter().map(|_| vec![known(0.into())]).collect());
-        };
         self.context.reserve(200 * (ps.len() * self.graph.parts()) as u128, "this network at so many values of p")?;
-        let mut factors = Vec::from_iter(ps.iter().map(|p| Vec::from_iter(self.at(&vital, p).into_iter().map(&known))));
-        for block in blocks {
-            let (reduced, mut cores) = (Reduced::new(&block.graph), Vec::new());
-            for (p, factors) in ps.iter().zip(&mut factors) {
-                let [merged, core] = reduced.chances(self.at(&block.parts, p), self.context)?;
-                factors.extend(merged.into_iter().map(&known));
-                cores.push(core);
+        let parts = Vec::from_iter(0..self.graph.parts());
+        let points = Vec::from_iter(ps.iter().map(|p| self.at(&parts, p)));
+        by_blocks(self.graph, &points, &known, &|block, points| {
+            if block.one_way.is_empty() {
+                return self.reduced(block, &points, &known, &solve);
             }
-            let solved = match reduced.core.parts.len() {
-                1 => cores.into_iter().flatten().map(&known).collect(),
-                _ => solve(&reduced.core.graph, &cores)?,
-            };
-            for (factors, factor) in factors.iter_mut().zip(solved) {
-                factors.push(factor);
+            let simplify = |chances: &Vec<Fraction>| arrows::simplified(block, chances, self.context);
+            let (simple, mut factors) = (points.iter().map(simplify).collect::<Result<Vec<_>>>()?, Vec::new());
+            // Which way an arrow points may depend on p.
+            for alike in simple.chunk_by(|a, b| a.0 == b.0) {
+                let points = Vec::from_iter(alike.iter().map(|it| it.1.clone()));
+                let reduced = |block: &Graph, points: Points| self.reduced(block, &points, &known, &solve);
+                factors.extend(by_blocks(&alike[0].0, &points, &known, &reduced)?);
             }
+            Ok(factors)
+        })
+    }
+
+    /// The factors of one block's chance: those that merging takes out, and that of its core.
+    fn reduced<T>(
+        &self,
+        block: &Graph,
+        points: &[Vec<Fraction>],
+        known: &impl Fn(Fraction) -> T,
+        solve: &impl Fn(&Graph, &[Vec<Fraction>]) -> Result<Vec<T>>,
+    ) -> Result<Vec<Vec<T>>> {
+        let (reduced, mut factors, mut cores) = (Reduced::new(block), Vec::new(), Vec::new());
+        for chances in points {
+            let [merged, core] = reduced.chances(chances.clone(), self.context)?;
+            factors.push(Vec::from_iter(merged.into_iter().map(known)));
+            cores.push(core);
+        }
+        let solved = match reduced.core.parts.len() {
+            1 => cores.into_iter().flatten().map(known).collect(),
+            _ => solve(&reduced.core.graph, &cores)?,
+        };
+        for (factors, factor) in factors.iter_mut().zip(solved) {
+            factors.push(factor);
         }
         Ok(factors)
     }
@@ -157,7 +204,7 @@ impl GraphSolver<'_> {
         let build = self.build(graph, demand)?;
         let recovery = |(chances, whole): (&Vec<Fraction>, _)| Recovery::new(chances, whole, 1, self.context);
         let recoveries: Vec<_> = points.iter().zip(wholes).map(recovery).collect::<Result<_>>()?;
-        Recovery::all(&recoveries, &build)
+        Recovery::all(&recoveries, |lanes| build.won(lanes), self.context)
     }
 
     /// Proven bounds on the chances, from floating point. They are as tight near 1 as near 0.
@@ -197,7 +244,7 @@ impl GraphSolver<'_> {
             let build = self.build(&graph, Demand::of::<u32>(lanes_for(&whole), Importance::SWEEPS + 1, held))?;
             let recovery = Recovery::new(&chances, whole, 1, self.context)?;
             let within = parts.iter().copied().zip(recovery.importance(parts.len(), &build)?).collect();
-            pieces.push((Recovery::all(&[recovery], &build)?.remove(0), within));
+            pieces.push((Recovery::all(&[recovery], |lanes| build.won(lanes), self.context)?.remove(0), within));
         }
         // A part matters only where all the other pieces work.
         let working = Vec::from_iter(pieces.iter().map(|piece| piece.0.clone()).filter(|chance| !chance.is_zero()));

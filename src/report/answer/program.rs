@@ -14,11 +14,12 @@ pub fn answer(program: &Program, job: Job) -> Result<()> {
     ask(program, job, &[]);
     let may_help = !job.wishes.approximate && program.symbols().is_empty() && program.has_loops(job.context);
     job.draft.edit(|findings| findings.bounds_may_help = may_help);
-    let bounded = program
+    let mut bounded = program
         .clone()
         .guess(job.wishes.guess)
         .approximate(job.wishes.approximate)
         .digits(job.wishes.digits.map_or(0, |places| places + 2));
+    bounded.wishes.digits_suffice = job.wishes.digits_suffice && !job.wishes.explain;
     job.both_ways(&|| solve(&bounded, job), &|trials| simulate(program, trials, job))?;
     if job.wishes.trials.is_some() {
         add_variances(program, job);

@@ -71,6 +71,11 @@ impl Value {
         }
     }
 
+    /// Whether its figure is not that of a fraction.
+    pub(crate) fn is_approximate(&self) -> bool {
+        self.enclosure().is_some_and(|it| it.like_fraction().is_none())
+    }
+
     /// Whether it is known only between bounds, or its rows are.
     pub(crate) fn is_enclosed(&self) -> bool {
         self.enclosure().is_some() || matches!(self, Value::Distribution(spread) if spread.enclosed.is_some())

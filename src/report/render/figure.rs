@@ -30,6 +30,9 @@ impl Notation {
                 number.significant(self.scale(false).places.saturating_add(1).max(5))
             }
             Value::Number(number) => self.rounded(number, self.scale(false)),
+            _ if let Some(number) = value.enclosure().and_then(Enclosure::like_fraction) => {
+                self.rounded(number, self.scale(!value.is_plain_number()))
+            }
             Value::EnclosedChance(enclosure) => self.proven(enclosure, self.scale(true)),
             Value::EnclosedNumber(enclosure) => self.proven(enclosure, self.scale(false)),
             Value::Unknown | Value::UnknownNumber => "unknown".into(),

@@ -102,7 +102,9 @@ impl Sheet {
         let texts = || columns.iter().flatten().flat_map(|column| &column.texts);
         let missing = texts().filter(|text| *text == LEFT_OUT).count();
         let fits = span(columns.iter().flatten()) <= room;
-        self.left_out = missing > 0 || !fits;
+        let mut values = panel.series.iter().flat_map(|series| series.entries.iter().flatten()).map(|it| &it.value);
+        self.left_out =
+            missing > 0 || !fits || values.any(|value| value.enclosure().is_some() && !value.is_approximate());
         if fits && (missing == 0 || columns.len() == 1 && 2 * missing <= texts().count()) {
             for (group, column) in self.groups.iter_mut().zip(columns) {
                 // In a summary they belong to the mean alone.

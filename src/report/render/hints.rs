@@ -34,7 +34,7 @@ pub fn bounds_hint(panels: &[Panel]) -> Option<String> {
     let mut entries = panels.iter().flat_map(|panel| &panel.series).flat_map(|series| series.entries.iter().flatten());
     let hint =
         "Figures without a fraction are approximate: they lie between proven bounds, and every digit shown is proven.";
-    entries.any(|entry| entry.value.enclosure().is_some()).then(|| hint.into())
+    entries.any(|entry| entry.value.is_approximate()).then(|| hint.into())
 }
 
 pub fn fractions_hint(options: &Options) -> String {

@@ -264,7 +264,7 @@ pub fn exact_places(number: &Fraction) -> Option<u32> {
 /// What to call a column of these cells.
 fn subject<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> &'static str {
     let all = |holds: fn(&Value) -> bool| cells.clone().all(|cell| holds(&cell.value));
-    if all(|value| matches!(value, Value::Approximate(_)) || value.enclosure().is_some()) {
+    if all(|value| matches!(value, Value::Approximate(_)) || value.is_approximate()) {
         "approximately"
     } else if all(|value| matches!(value, Value::Formula(_) | Value::Polynomial(_))) {
         "formula"

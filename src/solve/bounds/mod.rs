@@ -4,12 +4,15 @@
 //! lost. So each outcome has at least the chance that is found for it, and at most that with all that was lost: the
 //! *residual mass* of Zaiser, Murawski and Ong (POPL 2025). A number that is no fraction stands in as an interval.
 
+mod drift;
 mod intervals;
 mod narrow;
 mod norms;
 mod recursion;
+mod sketch;
 mod statistics;
 mod table;
+mod walks;
 
 use std::cell::{Cell, RefCell};
 
@@ -96,6 +99,8 @@ struct Encloser<'a> {
     /// Each cut loses less than 2 to the minus this.
     bits: u64,
     outright: bool,
+    /// Whether only the moments of the result are wanted.
+    averages: bool,
     loops: Search<'a>,
     /// The nodes that have no exact cases, or none that can be cut.
     inexact: RefCell<FxHashSet<usize>>,
@@ -113,6 +118,7 @@ impl<'a> Encloser<'a> {
             intervals,
             bits,
             outright,
+            averages: false,
             loops,
             inexact: Default::default(),
             known: Default::default(),
@@ -160,6 +166,9 @@ impl<'a> Encloser<'a> {
         } else if let Some(cases) = self.exactly(walk, node, world)? {
             return Ok(cases);
         }
+        if let Some(cases) = self.as_walk(walk, node)? {
+            return Ok(grafted(cases, world));
+        }
         match &node.op {
             Op::Until(variable, condition) if node.parts[0].function() != Some(Function::Deal) => {
                 walk.apart(node, world, &|| self.until(*variable, &node.parts[0], condition))
@@ -194,6 +203,29 @@ impl<'a> Encloser<'a> {
 }
 
 impl Encloser<'_> {
+    /// The cases of a closed node that is a call with endlessly many states, or compares one with numbers.
+    fn as_walk(&self, walk: Walk, node: &Node) -> Flow<Option<Cases>> {
+        let (interpreter, world) = (walk.interpreter, &World::EMPTY);
+        if node.recurs || !interpreter.is_closed(node) || walk.has_stand_ins(node) {
+            return Ok(None);
+        }
+        let (cases, rest): (_, &dyn Fn(Value) -> Flow<Cases>) = match (&node.op, &node.parts[..]) {
+            (Op::Call(..), _) if self.averages && walk.want == Want::Total => return self.within_walls(node),
+            (Op::Let(name), [call, body]) if let Some(bounds) = interpreter.bounds_on(*name, node) => {
+                (self.up_to(call, bounds)?, &|result| {
+                    interpreter.with_values(&[*name], vec![result], || walk.eval(body, world))
+                })
+            }
+            (_, [call, bound]) if let (Some(how), Some(bound)) = (node.ordering(), interpreter.fixed(bound)) => {
+                (self.up_to(call, vec![bound.clone()])?, &move |result| {
+                    Ok(Value::from(how.holds(world.number(&result)?.cmp(&bound))).certain(world))
+                })
+            }
+            _ => return Ok(None),
+        };
+        cases.map(|cases| walk.then(cases, &mut |result, _| rest(result))).transpose()
+    }
+
     /// The node's variables are known.
     fn search(&self, search: tree::Search, variable: VariableId, values: &Members, node: &Node) -> Flow<Cases> {
         let (interpreter, world) = (self.caller.interpreter, &World::EMPTY);

@@ -17,14 +17,21 @@ use crate::syntax::tree::{self, Function, Operator, VariableId};
 const MOST_POWER: usize = 8;
 
 /// The `let`s around a node.
-type Lets = Vec<(VariableId, Node)>;
+pub type Lets = Vec<(VariableId, Node)>;
 
 impl Encloser<'_> {
     /// No less than the p-norm of the node's total. `power`, which is p, is a power of two from 2 up.
     pub fn norm(&self, node: &Node, power: usize, lets: &mut Lets) -> Flow<Ratio> {
         self.caller.interpreter.context.check()?;
         match deep(|| self.by_parts(node, power, lets)).map_err(unasked) {
-            Err(Halt::Fail(error)) if error.is_beyond_exact() => self.exact_norm(node, power, lets).map_err(unasked),
+            Err(Halt::Fail(error)) if error.is_beyond_exact() => {
+                match self.exact_norm(node, power, lets).map_err(unasked) {
+                    Err(Halt::Fail(error)) if error.is_beyond_exact() && matches!(node.op, Op::Call(..)) => {
+                        self.norm_of_call(node, power, lets).map_err(unasked)
+                    }
+                    norm => norm,
+                }
+            }
             norm => norm,
         }
     }
@@ -41,7 +48,7 @@ impl Encloser<'_> {
             Op::Primitive(Primitive::Function(Chance | Odd | Even | Ends)) => Ratio::ONE,
             // The mean of the k-th power is at most (m + k)^k.
             Op::Primitive(Primitive::Function(Poisson)) => sum(parts)? + Ratio::from(power as u64),
-            Op::Primitive(Primitive::Tuple) => sum(parts)?,
+            Op::Primitive(Primitive::Tuple | Primitive::Function(Part { .. })) => sum(parts)?,
             Op::Primitive(Primitive::Function(Numeric(function))) => match (function, parts) {
                 (tree::Numeric::IsPrime, _) => Ratio::ONE,
                 (tree::Numeric::Gcd, [_, _, ..]) => sum(parts)?,
@@ -128,7 +135,7 @@ impl Encloser<'_> {
     }
 
     /// No less than 1 over the node's size, wherever that is not 0: it is a multiple of 1 over this.
-    fn most_inverse(&self, node: &Node, lets: &Lets) -> Flow<Ratio> {
+    pub fn most_inverse(&self, node: &Node, lets: &Lets) -> Flow<Ratio> {
         if let Some(inverse) = self.fixed(node, lets).and_then(|fixed| fixed.inverse()) {
             return Ok(inverse.size());
         } else if node.totalled().unwrap_or(node).function() == Some(Function::Sqrt) {

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::Encloser;
 use super::intervals::truths;
+use super::sketch::put_off;
 use crate::chain::{Next, spread, too_slow};
 use crate::eval::core::{Node, Op, Place, Want};
-use crate::eval::model::{After, Call, Cases, Flow, Halt, Pending, Value, World, add};
+use crate::eval::model::{Call, Cases, Flow, Halt, Pending, Value, World, add};
 use crate::exact::{Interval, Odds, Ratio};
 use crate::solve::games::approximate;
 use crate::solve::walk::{Search, Walk, is_stand_in, kept, lost, out_of_reach};
@@ -36,7 +37,9 @@ impl Encloser<'_> {
     pub fn result(&self, call: Call, place: Place, want: Want) -> Flow<Cases> {
         let Results { depth, is_cut, .. } = &self.recursion;
         match (place, depth.get()) {
-            (Place::Tail, _) if want != Want::Nothing => return Ok(Pending::of(call).certain(&World::EMPTY)),
+            (Place::Tail, _) if want != Want::Nothing => {
+                return Ok(put_off(call, self.caller.interpreter.core)?.certain(&World::EMPTY));
+            }
             (Place::Apart, _) => {}
             (_, 0) => {
                 is_cut.set(true);
@@ -69,7 +72,14 @@ impl Encloser<'_> {
 
     /// Where the exact side can find the chain, and only solving it would take long.
     fn by_machine(&self, call: &Call) -> Flow<Option<Cases>> {
-        let found = if call.arguments.iter().any(is_stand_in) { return Ok(None) } else { self.caller.unsolved(call) };
+        if call.arguments.iter().any(is_stand_in) {
+            return Ok(None);
+        }
+        let found = match self.caller.rounded(call, self.precision()) {
+            Ok(Some(ends)) => return Ok(Some(ends.relabel(|end| end.map_or_else(lost, Value::alone)))),
+            Ok(None) => self.caller.unsolved(call),
+            Err(halt) => Err(halt),
+        };
         let cases = match found {
             Ok(Ok((machine, exits))) if machine.always_stops() => self.totals(&machine, &exits),
             Ok(Ok(_)) => return Err(too_slow().into()),
@@ -88,7 +98,7 @@ impl Encloser<'_> {
         }
         known.borrow_mut().insert(key.clone(), None);
         let outer = self.recursion.depth.replace(depth);
-        let cases = self.follow(call, want);
+        let cases = self.follow(Pending::of(call.clone()), want, None);
         self.recursion.depth.set(outer);
         let cases = cases?;
         if cases.rows.len() > MOST_ROWS && depth > 0 && outer > 0 {
@@ -98,10 +108,15 @@ impl Encloser<'_> {
         Ok(cases)
     }
 
-    fn follow(&self, call: &Call, want: Want) -> Flow<Cases> {
+    /// From a call that has been put off. Once more than the `ceiling` has been gained, one more than that is the result.
+    pub fn follow(&self, first: Value, want: Want, ceiling: Option<&Ratio>) -> Flow<Cases> {
+        let Value::Pending(first) = first else { unreachable!("it has been put off") };
         let (walk, mut bodies) = (self.walk(want), FxHashMap::<Call, Vec<(Value, Ratio)>>::default());
-        let start = (call.clone(), After::default(), Value::ZERO);
+        let start = (first.call.clone(), first.after, first.reward.clone());
         let ends = spread(start, self.precision(), walk.interpreter.context, &mut |(call, after, reward)| {
+            if let Some(ceiling) = ceiling.filter(|&it| reward.as_number().is_some_and(|gained| gained > it)) {
+                return Ok(vec![(Next::Exit((ceiling + Ratio::ONE).into()), Ratio::ONE)]);
+            }
             if !bodies.contains_key(call) {
                 let cases = walk.listed(walk.body(call)?)?;
                 bodies
@@ -161,10 +176,11 @@ impl Encloser<'_> {
 
     pub fn stops(&self, node: &Node) -> Flow<Cases> {
         let chance = match self.caller.chance_to_stop(node, self.bits + 16) {
-            // What is seen to stop does; but what is not may stop too.
-            Err(Halt::Fail(error)) if error.is_beyond_exact() => {
-                Interval { low: kept(self.walk(Want::Total).eval(node, &World::EMPTY)?).1, high: Ratio::ONE }
-            }
+            Err(Halt::Fail(error)) if error.is_beyond_exact() => match self.chance_to_end(node)? {
+                Some(chance) => chance,
+                // What is seen to stop does; but what is not may stop too.
+                None => Interval { low: kept(self.walk(Want::Total).eval(node, &World::EMPTY)?).1, high: Ratio::ONE },
+            },
             chance => chance?,
         };
         Ok(truths(&chance, &World::EMPTY))

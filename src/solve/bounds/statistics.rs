@@ -74,9 +74,16 @@ impl Encloser<'_> {
         let order = if statistic == Statistic::Variance { 2 } else { 1 };
         let norm = || self.norm(subject, 2 * order, &mut Vec::new());
         let known_norm = self.loops.holds(subject).then(norm).transpose()?;
+        if order == 1
+            && known_norm.is_some()
+            && let Some(cases) = self.with_same_mean(subject)?
+        {
+            return Ok(self.intervals.value(self.moment(&Found::of(cases)?, 1, &Ratio::ZERO)?));
+        }
         // Only the square root of what is lost bounds its effect, so the outermost statistic doubles the precision.
-        let finer =
-            Encloser { nesting: 1.into(), ..Encloser::new(self.caller, self.intervals, 2 * self.bits + 2, false) };
+        let size = known_norm.as_ref().and_then(Ratio::floor).map_or(0, |norm| norm.numerator().bits());
+        let finer = Encloser::new(self.caller, self.intervals, 2 * (self.bits + order as u64 * size) + 2, false);
+        let finer = Encloser { nesting: 1.into(), averages: true, ..finer };
         let found = if self.nesting.get() == 1 { &finer } else { self }.found(subject)?;
         let norm = if found.lost.is_zero() { Ratio::ZERO } else { known_norm.map_or_else(norm, Ok)? };
 

@@ -81,7 +81,7 @@ impl Game<'_> {
             let values = Vec::from_iter(arguments.iter().chain(first.rolled.iter().map(|roll| &roll.1)).cloned());
             stretches.push(Stretch { first, end: values.last().cloned(), values, choice });
         }
-        stretches.sort_by_key(|it| (it.first.place.start, Vec::from_iter(it.values.iter().map(faces))));
+        stretches.sort_by_cached_key(|it| (it.first.place.start, Vec::from_iter(it.values.iter().map(faces))));
         stretches.dedup_by(|next, kept| kept.takes_in(next));
         let size = self.unknowns.borrow().len();
         let mut heading = format!("`{name}` is the solution of {size} equation{}.", if size == 1 { "" } else { "s" });

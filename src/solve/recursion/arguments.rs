@@ -13,6 +13,17 @@ use crate::syntax::tree::RecipeId;
 
 /// So many calls with unbounded arguments may be entered one within the other, and ask so much about them.
 const MOST_PEEKS: usize = 100;
+/// After so many calls that only count an unbounded argument on, there is taken to be no end to them.
+const MOST_SHIFTS: usize = 8;
+
+/// Whether two calls differ, but only by numbers that are added to their unbounded arguments.
+fn is_shifted(a: &Call, b: &Call) -> bool {
+    let is_alike = |pair: (&Value, &Value)| match pair {
+        (Value::Open(a), Value::Open(b)) => a.terms == b.terms,
+        (a, b) => a == b,
+    };
+    a.recipe == b.recipe && a.arguments != b.arguments && a.arguments.iter().zip(&b.arguments).all(is_alike)
+}
 
 impl Caller<'_> {
     /// The call with each list of arguments.
@@ -96,7 +107,8 @@ impl Caller<'_> {
         let call = Call { recipe, arguments, world: frozen };
         if !bounded {
             let is_deep = self.calls.peeks.borrow().len() >= MOST_PEEKS;
-            if is_deep && !is_inherited || world.len().max(world.facts().len()) > 2 * MOST_PEEKS {
+            let is_endless = self.calls.peeks.borrow().iter().filter(|it| is_shifted(it, &call)).count() >= MOST_SHIFTS;
+            if is_endless || is_deep && !is_inherited || world.len().max(world.facts().len()) > 2 * MOST_PEEKS {
                 let name = &self.interpreter.core.recipes[recipe].name;
                 let error = Error::not_exact(format!("`{name}` keeps passing on an argument that has no bound"));
                 return Err(error

@@ -7,12 +7,12 @@ use smallvec::smallvec;
 
 use super::Caller;
 use super::endless::{LINES, Trials};
-use crate::chain::{Explored, Machine, Moves, Next};
+use crate::chain::{Explored, Machine, Moves, Next, Precision};
 use crate::eval::compile::{Chain, Paths};
 use crate::eval::infer::{MOST_EXPLAINED, Reward};
 use crate::eval::model::{After, Call, Case, Cases, Die, Flow, Halt, Value, World, add};
 use crate::exact::{Map, Mass, Odds, Ratio};
-use crate::support::error::Cause;
+use crate::support::error::{Cause, Error};
 
 /// Compiled code takes about so many steps while the interpreter takes one call.
 const COMPILED_STEPS: usize = 128;
@@ -72,7 +72,7 @@ impl Caller<'_> {
         self.infer().insist_on_stopping(&chain.machine, &subject)?;
         let name = |state: &Continuation| format!("{}{}", state.after.prefix(), self.name_of(&state.call));
         self.infer().explain(&format!("{subject} makes"), &chain, &name, &|case| case.value.to_string());
-        self.outcomes(chain)
+        self.outcomes(chain.machine, chain.exits)
     }
 
     /// Tuples that are gained on the way are the rolls of a run, whose total is the result. While the chain is found,
@@ -133,14 +133,23 @@ impl Caller<'_> {
         if 2 * onward.clone().filter(|call| self.calls.is_done(call)).count() > onward.count() {
             return Ok(None);
         }
+        self.interpreter.compiled_chain(call, first, &mut self.watcher())
+    }
+
+    /// The results of a call that gains nothing on the way, with their chances rounded down, if its recipes can be compiled.
+    pub fn rounded(&self, call: &Call, precision: Precision) -> Flow<Option<Odds<Option<Value>>>> {
+        self.interpreter.compiled_spread(call, precision, &mut self.watcher())
+    }
+
+    fn watcher(&self) -> impl FnMut(usize, usize, &dyn Fn(usize) -> Call) -> Result<(), Error> {
         let mut trials = Trials::default();
-        self.interpreter.compiled_chain(call, first, &mut |steps, found, call_at| {
+        move |steps, found, call_at| {
             if !trials.is_due(steps / COMPILED_STEPS) {
                 return Ok(());
             }
             let earlier = Vec::from_iter((0..found - 1).rev().take(LINES).map(call_at));
             self.refuse_if_endless(&call_at(found - 1), &mut earlier.iter())
-        })
+        }
     }
 
     fn explore(&self, call: &Call, first: Cases, step: Step) -> Flow<Explored<Continuation, Case>> {
@@ -179,12 +188,12 @@ impl Caller<'_> {
     }
 
     /// Where there are rewards, all numeric results together are one unknown total.
-    fn outcomes(&self, Explored { machine, exits, .. }: Explored<Continuation, Case>) -> Flow<Cases> {
+    pub fn outcomes(&self, machine: Machine, exits: Vec<Case>) -> Flow<Cases> {
         let edges = || machine.states.iter().flatten();
         if edges().all(|edge| edge.effect[0].is_zero()) {
             return Ok(Odds::in_proportion(exits, &machine.masses(self.interpreter.context)?));
         }
-        if edges().count() == machine.states.len() {
+        if edges().count() == machine.states.len() && exits[0].value != Value::Lost {
             let reward: Ratio = edges().map(|edge| edge.effect[0].clone()).sum();
             return Ok(add(&exits[0].value, &reward.into())?.certain(&exits[0].world));
         }
@@ -193,6 +202,9 @@ impl Caller<'_> {
         let with_endings = |machine: Machine| machine.followed_by(&endings).expect("a reward is added to a number");
         if endings.iter().all(Option::is_some) {
             return Ok(Odds::certain(Case::total_of(with_endings(machine))));
+        }
+        if endings.iter().all(Option::is_none) && exits.len() == 1 {
+            return Ok(Odds::certain(exits[0].clone()));
         }
         let total = with_endings(machine.clone());
         let scale = Machine::step(total.mass(self.interpreter.context)?.inverse(), total.no_gains());

@@ -21,6 +21,8 @@ const FIRST_TRY: usize = 256;
 pub const LINES: usize = 12;
 /// It follows so many calls from the start of a line.
 const MOST_STEPS: usize = 16;
+/// And so many on a line along which no calls have been seen.
+const FEW_STEPS: usize = 2;
 
 /// How many proofs have been tried.
 #[derive(Default)]
@@ -62,19 +64,21 @@ impl Recursion for Probe {
 impl Caller<'_> {
     /// All these calls have been reached. The earlier ones go back in time.
     pub(super) fn refuse_if_endless(&self, latest: &Call, earlier: &mut dyn Iterator<Item = &Call>) -> Result<()> {
-        let Some(earlier) = earlier.take(LINES).find(|earlier| self.goes_on_for_ever(earlier, latest)) else {
-            return Ok(());
-        };
-        Err(endless(&latest.growth(earlier, self.interpreter.core)))
+        let seen = earlier.take(LINES).map(|call| (call.clone(), MOST_STEPS));
+        let mut lines = seen.chain(neighbours(latest).map(|call| (call, FEW_STEPS)));
+        match lines.find(|(earlier, steps)| self.goes_on_for_ever(earlier, latest, *steps)) {
+            Some((earlier, _)) => Err(endless(&latest.growth(&earlier, self.interpreter.core))),
+            None => Ok(()),
+        }
     }
 
-    fn goes_on_for_ever(&self, earlier: &Call, latest: &Call) -> bool {
+    fn goes_on_for_ever(&self, earlier: &Call, latest: &Call, steps: usize) -> bool {
         let (outer, probe) = (self.interpreter, Rc::new(Probe::default()));
         let symbols = outer.symbols.clone();
         let t = symbols.alphabet().counter("t");
         let Some(start) = along(earlier, latest, &Ratio::letter(t)) else { return false };
         let mut calls = vec![start];
-        for step in 0..MOST_STEPS {
+        for step in 0..steps {
             let Some(Call { recipe, arguments, .. }) = calls.get(step).cloned() else { break };
             // A fresh interpreter remembers no comparison, so the counter sees them all.
             let mut fresh = outer.afresh(probe.clone());
@@ -87,13 +91,23 @@ impl Caller<'_> {
                 if place_of(&call, earlier, latest).is_some_and(|place| is_positive(&(place - Ratio::letter(t)), t)) {
                     return true;
                 }
-                if !calls.contains(&call) {
+                if calls.len() < steps && !calls.contains(&call) {
                     calls.push(call);
                 }
             }
         }
         false
     }
+}
+
+/// The calls with one argument a step nearer to 0. A walk in a plane is found ring by ring, so no line through recent calls
+/// leads outwards, but one through these does.
+fn neighbours(call: &Call) -> impl Iterator<Item = Call> {
+    call.arguments.iter().enumerate().filter_map(|(place, argument)| {
+        let (number, mut neighbour) = (argument.as_number()?, call.clone());
+        neighbour.arguments[place] = Value::from(number - Ratio::whole(number.as_i64()?.signum()));
+        Some(neighbour)
+    })
 }
 
 /// The call at this place on the line, where `latest` is at 0 and `earlier` at -1.

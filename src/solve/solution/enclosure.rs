@@ -8,6 +8,8 @@ use crate::exact::{Fraction, Interval, Ratio};
 
 /// The ends have so many more places than were asked for, so that rounding them outwards adds next to nothing.
 const SPARE_PLACES: u32 = 2;
+/// A fraction with no greater denominator is worth working out.
+const LONG_DENOMINATOR: i64 = 100_000_000;
 
 /// A number that need not be a fraction, between two that are proven. It prints as `low..high`.
 ///
@@ -25,6 +27,8 @@ pub struct Enclosure {
     low: Fraction,
     high: Fraction,
     places: u32,
+    /// Whether it stands for a long fraction that has not been worked out.
+    is_fraction: bool,
 }
 
 impl Enclosure {
@@ -33,7 +37,30 @@ impl Enclosure {
         let places = places + SPARE_PLACES;
         let Interval { low, high } = interval.rounded(&Ratio::whole(10).pow(places.into()));
         let [low, high] = [low, high].map(|end| end.as_fraction().expect("an end is a number"));
-        Enclosure { low, high, places }
+        Enclosure { low, high, places, is_fraction: false }
+    }
+
+    /// Takes it for a long fraction, if all the numbers in it have the same digits to so many places, three or more of them
+    /// significant at either end of the scale, and none is a short fraction.
+    pub(crate) fn stand_for_fraction(&mut self, places: u32) -> bool {
+        let (scale, interval) = (
+            Ratio::whole(10).pow(i64::from(places) + 1),
+            Interval { low: (&self.low).into(), high: (&self.high).into() },
+        );
+        let around = interval.rounded(&scale);
+        let is_inside = around.width() == scale.inverse() && around.low < interval.low && interval.high < around.high;
+        let least = Ratio::whole(LONG_DENOMINATOR).inverse();
+        self.is_fraction = is_inside
+            && interval.low > least
+            && Ratio::ONE - &interval.high > least
+            && Ratio::from(interval.simplest().denominator().clone()) > least.inverse();
+        self.is_fraction
+    }
+
+    /// A number that is shown as the fraction would be, if it stands for one.
+    #[cfg(feature = "report")]
+    pub(crate) fn like_fraction(&self) -> Option<&Fraction> {
+        self.is_fraction.then_some(&self.low)
     }
 
     /// The number is this or more.
@@ -58,7 +85,12 @@ impl Enclosure {
 
     #[cfg(feature = "report")]
     pub(crate) fn plus(&self, other: &Enclosure) -> Enclosure {
-        Enclosure { low: &self.low + &other.low, high: &self.high + &other.high, places: self.places.max(other.places) }
+        Enclosure {
+            low: &self.low + &other.low,
+            high: &self.high + &other.high,
+            places: self.places.max(other.places),
+            is_fraction: false,
+        }
     }
 
     /// The places to which both ends round alike, as near to those `wanted` as can be, but no fewer than `least`. One more

@@ -32,6 +32,9 @@ impl<'a> Checker<'a> {
             ),
             ExprKind::And(operands) | ExprKind::Or(operands) => self.bounded_twice(expr, operands),
             ExprKind::Function(Function::Repeat, arguments) => self.draws_repeated(&arguments[0], &arguments[1]),
+            ExprKind::Function(Function::Sum | Function::Size, arguments) => {
+                self.counts_subsets(expr, arguments.first()?)
+            }
             ExprKind::Each { variable, body, .. } => self.draws_for_each(body).or_else(|| self.afresh(*variable, body)),
             _ => None,
         }
@@ -50,6 +53,18 @@ impl<'a> Checker<'a> {
             }
             _ => None,
         })
+    }
+
+    /// Scoring, as in cribbage, counts each way to take some cards, though several ways give the same handful.
+    fn counts_subsets(&self, expr: &Expr, members: &Expr) -> Option<Note> {
+        // `any` and `all` come to a count too, but one that repeats do not change.
+        let is_written = ["sum", "size", "count"].iter().any(|name| self.text(expr).starts_with(name));
+        let source = members
+            .all()
+            .find_map(|it| if let ExprKind::Each { source, .. } = &it.kind { Some(source) } else { None })?;
+        let reading = "`subsets` gives like handfuls only once; to count every way to take them, tell the cards apart, as suits do";
+        (is_written && matches!(source.kind, ExprKind::Function(Function::Subsets, _)))
+            .then(|| Note::new(reading, source.span))
     }
 
     /// What is rolled here: the body of a recipe, or else the expression itself.
