@@ -107,9 +107,14 @@ impl Program {
     pub fn has_loops(&self, context: &Context) -> bool {
         let Schedule { core, queries, .. } = Schedule::new(self, context);
         let loops = crate::solve::walk::Search::for_loops(&core, false);
-        // A mean needs the exact chain either way.
+        // A mean needs the exact chain either way, unless it is the value of a game.
         let is_chance_of_loop = |node: &Node| matches!(&node.op, Op::Statistic(crate::syntax::tree::Statistic::Chance, it) if loops.holds(it));
-        queries.iter().any(|query| loops.holds(&query.subject) || core.reaches([&query.subject], is_chance_of_loop))
+        let is_game = |node: &Node| {
+            matches!(node.op, Op::Call(recipe, _) if core.recipes[recipe].recursive
+                && core.reaches([&core.recipes[recipe].body], |it| matches!(it.op, Op::Statistic(..))))
+        };
+        let gains = |node: &Node| is_chance_of_loop(node) || is_game(node);
+        queries.iter().any(|query| loops.holds(&query.subject) || core.reaches([&query.subject], gains))
     }
 
     /// The exact value of a statistic, for the simulator.
