@@ -4,6 +4,7 @@
 //! solved exactly. Any choice that is not then the right one is changed, until all are (Howard's policy iteration). The
 //! result is given only with a proof that it is the game's value.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::components::Components;
@@ -40,6 +41,8 @@ pub struct Decisions {
     pub values: Vec<Ratio>,
     /// The option that each term takes.
     pub choices: Vec<usize>,
+    /// Whether the proof follows the iteration from 0, rather than looking at the solution alone.
+    pub rests_on_iteration: bool,
 }
 
 /// Why a game has no value to give.
@@ -49,7 +52,7 @@ pub enum Unsolved {
 }
 
 impl<L> Term<L> {
-    pub(super) fn lines(&self) -> impl Iterator<Item = &L> {
+    pub fn lines(&self) -> impl Iterator<Item = &L> {
         let (options, test) = match self {
             Term::Line(line) => (std::slice::from_ref(line), None),
             Term::Choice(Rule::Best(_), options) => (&options[..], None),
@@ -78,22 +81,23 @@ impl<L> Term<L> {
         }
     }
 
-    pub(super) fn option(&self, choice: usize) -> &L {
+    pub fn option(&self, choice: usize) -> &L {
         match self {
             Term::Line(line) => line,
             Term::Choice(_, options) => &options[choice],
         }
     }
+}
 
-    /// The choice to make. `order` compares two lines, or one with 0. A tie leaves the `present` one, since an option that
-    /// only waits is as good as the best in the end, but never gets there.
-    pub(super) fn choice(&self, present: usize, order: impl Fn(&L, Option<&L>) -> Ordering) -> usize {
+impl<L> Rule<L> {
+    /// The choice to make, where the first option lies in this `order` to the second. A tie leaves the `present` one, since
+    /// an option that only waits is as good as the best in the end, but never gets there.
+    #[inline]
+    pub(super) fn choice(&self, present: usize, sign: &impl Fn(&L) -> Ordering, order: Ordering) -> usize {
         match self {
-            Term::Line(_) => 0,
-            Term::Choice(Rule::If(test, signs), _) => usize::from(!signs[(order(test, None) as isize + 1) as usize]),
-            Term::Choice(Rule::Best(side), options) => {
-                present ^ usize::from(order(&options[1 - present], Some(&options[present])) == *side)
-            }
+            Rule::If(test, signs) => usize::from(!signs[(sign(test) as isize + 1) as usize]),
+            Rule::Best(_) if order.is_eq() => present,
+            Rule::Best(side) => usize::from(order != *side),
         }
     }
 }
@@ -127,10 +131,11 @@ pub(super) fn keep_to(terms: &mut [Term], open: &Open) {
 
 /// An `if` that depends on itself is no player's choice, and the value is then the limit of iterating from 0. So is that
 /// of a game in which nothing is negative. That limit is proved by bounds on the iteration.
-fn verdict(mut terms: Vec<Term>, values: &[Ratio], choices: &[usize], context: &Context) -> Result<Verdict> {
-    for (term, &choice) in terms.iter_mut().zip(choices) {
-        if matches!(term, Term::Choice(Rule::If(test, _), _) if test.terms.is_empty()) {
-            *term = Term::Line(term.option(choice).clone());
+fn verdict(terms: &[Term], values: &[Ratio], choices: &[usize], context: &Context) -> Result<Verdict> {
+    let mut terms = Cow::from(terms);
+    for (term, &choice) in choices.iter().enumerate() {
+        if matches!(&terms[term], Term::Choice(Rule::If(test, _), _) if test.terms.is_empty()) {
+            terms.to_mut()[term] = Term::Line(terms[term].option(choice).clone());
         }
     }
     if !terms.iter().any(|term| matches!(term, Term::Choice(Rule::If(..), _))) {
@@ -148,14 +153,15 @@ fn verdict(mut terms: Vec<Term>, values: &[Ratio], choices: &[usize], context: &
     }
     let best = terms.iter().zip(values).map(|(term, value)| [0, 1].map(|it| term.option(it).at(values) == *value));
     let best = Open::from_iter(best);
-    keep_to(&mut terms, &lasting);
-    Ok(if has_one_limit(&terms, best, context)? { Verdict::Proved } else { Verdict::Unproved })
+    keep_to(terms.to_mut(), &lasting);
+    Ok(if has_one_limit(&terms, best, context)? { Verdict::Limit } else { Verdict::Unproved })
 }
 
 impl Decisions {
     pub fn of(mut terms: Vec<Term>, context: &Context) -> Result<Result<Decisions, Unsolved>> {
         simplify(&mut terms);
-        let mut all = Decisions { values: vec![Ratio::ZERO; terms.len()], choices: vec![0; terms.len()] };
+        let (values, choices) = (vec![Ratio::ZERO; terms.len()], vec![0; terms.len()]);
+        let mut all = Decisions { values, choices, rests_on_iteration: false };
         let (mut done, lease) = (0, context.lease());
         for group in components(&terms).iter() {
             context.check()?;
@@ -167,7 +173,7 @@ impl Decisions {
             if solved.is_err() && own.len() > FEW_TERMS {
                 solved = Decisions::of_cycle(&own, false, context)?;
             }
-            let Decisions { values, choices } = match solved {
+            let Decisions { values, choices, rests_on_iteration } = match solved {
                 Ok(decisions) => decisions,
                 unsolved => return Ok(unsolved),
             };
@@ -175,20 +181,26 @@ impl Decisions {
                 lease.add((value.numerator().bits() + value.denominator().bits()) / 8);
                 (all.values[term], all.choices[term]) = (value, choice);
             }
+            all.rests_on_iteration |= rests_on_iteration;
             done += group.len();
         }
         Ok(Ok(all))
     }
 
     fn of_cycle(terms: &[Term], is_hasty: bool, context: &Context) -> Result<Result<Decisions, Unsolved>> {
-        let best = |term: &Term, present: usize, values: &[Ratio]| {
-            term.choice(present, |a, b| a.at(values).cmp(&b.map_or(Ratio::ZERO, |b| b.at(values))))
+        let best = |term: &Term, present: usize, values: &[Ratio]| match term {
+            Term::Line(_) => 0,
+            Term::Choice(rule, options) => {
+                let order = options[0].at(values).cmp(&options[1].at(values));
+                rule.choice(present, &|test| test.at(values).cmp(&Ratio::ZERO), order)
+            }
         };
         if let [term] = terms
             && term.lines().all(|line| line.terms.is_empty())
         {
             let choice = best(term, 0, &[]);
-            return Ok(Ok(Decisions { values: vec![term.option(choice).at(&[])], choices: vec![choice] }));
+            let values = vec![term.option(choice).at(&[])];
+            return Ok(Ok(Decisions { values, choices: vec![choice], rests_on_iteration: false }));
         }
         let (mut guide, mut failure) = (Guide::new(terms), Unsolved::NoLimit);
         let iterate = if is_hasty { Guide::hurry } else { Guide::iterate };
@@ -208,8 +220,9 @@ impl Decisions {
                 continue;
             }
             failure = Unsolved::NoProof;
-            match verdict(terms.to_vec(), &values, &choices, context)? {
-                Verdict::Proved => return Ok(Ok(Decisions { values, choices })),
+            match verdict(terms, &values, &choices, context)? {
+                Verdict::Proved => return Ok(Ok(Decisions { values, choices, rests_on_iteration: false })),
+                Verdict::Limit => return Ok(Ok(Decisions { values, choices, rests_on_iteration: true })),
                 Verdict::Improved(choices) => guide.choices = choices,
                 Verdict::Unproved => break,
             }

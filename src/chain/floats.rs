@@ -89,10 +89,8 @@ impl Guide {
     fn sweep(&mut self) -> bool {
         let mut moves = false;
         for term in (0..self.terms.len()).rev() {
-            if matches!(self.terms[term], Term::Choice(..)) {
-                self.choices[term] = self.choice(term);
-            }
-            let value = self.at(self.terms[term].option(self.choices[term]));
+            let (choice, value) = self.choice(term);
+            self.choices[term] = choice;
             self.changes[term] = value - std::mem::replace(&mut self.values[term], value);
             moves |= self.changes[term].abs() > NOISE * value.abs();
         }
@@ -146,18 +144,23 @@ impl Guide {
             for (it, change) in self.values.iter_mut().zip(&self.changes) {
                 *it += change * 2f64.powi(doublings);
             }
-            if (0..self.terms.len()).any(|term| self.choice(term) != self.choices[term]) {
+            if (0..self.terms.len()).any(|term| self.choice(term).0 != self.choices[term]) {
                 return true;
             }
         }
         false
     }
 
-    fn choice(&self, term: usize) -> usize {
-        self.terms[term].choice(self.choices[term], |a, b| {
-            let (a, b) = (self.at(a), b.map_or(0.0, |b| self.at(b)));
-            if (a - b).abs() <= NOISE * a.abs() { Ordering::Equal } else { a.total_cmp(&b) }
-        })
+    /// With the value that it brings.
+    #[inline]
+    fn choice(&self, term: usize) -> (usize, f64) {
+        let order = |a: f64, b: f64| if (a - b).abs() <= NOISE * a.abs() { Ordering::Equal } else { a.total_cmp(&b) };
+        let (rule, options) = match &self.terms[term] {
+            Term::Line(line) => return (0, self.at(line)),
+            Term::Choice(rule, options) => (rule, options.each_ref().map(|option| self.at(option))),
+        };
+        let choice = rule.choice(self.choices[term], &|test| order(self.at(test), 0.0), order(options[0], options[1]));
+        (choice, options[choice])
     }
 }
 

@@ -23,6 +23,19 @@ impl From<Ratio> for Line {
 }
 
 impl Line {
+    /// With its unknowns in order, each once, and none that has cancelled.
+    pub fn gathered(constant: Ratio, mut terms: Vec<(usize, Ratio)>) -> Line {
+        terms.sort_by_key(|term| term.0);
+        terms.dedup_by(|next, kept| {
+            if next.0 == kept.0 {
+                kept.1 += &next.1;
+            }
+            next.0 == kept.0
+        });
+        terms.retain(|term| !term.1.is_zero());
+        Line { constant, terms }
+    }
+
     pub fn unknowns(&self) -> impl Iterator<Item = usize> + Clone {
         self.terms.iter().map(|term| term.0)
     }

@@ -19,6 +19,8 @@ pub type Open = Vec<[bool; 2]>;
 
 pub enum Verdict {
     Proved,
+    /// They are proved to be what iterating from 0 comes to.
+    Limit,
     /// With these choices a player does better, by never ending the game.
     Improved(Vec<usize>),
     Unproved,

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::components::Components;
 use super::decisions::{Rule, Term};
 use super::linear::Line;
-use crate::exact::{Map, Ratio};
+use crate::exact::Ratio;
 
 /// Puts in each term that only rescales another, and makes a `max` or a `min` of each `if` that is one.
 pub fn simplify(terms: &mut [Term]) {
@@ -13,18 +13,18 @@ pub fn simplify(terms: &mut [Term]) {
         Term::Line(line) if line.terms.len() == 1 => Some(line.terms[0].0),
         _ => None,
     };
-    let mut aliases = Map::<usize, Line>::default();
+    let mut aliases: Vec<Option<Box<Line>>> = vec![None; terms.len()];
     for group in Components::new(terms.len(), |term| alias(&terms[term]).into_iter()).iter() {
         if let &[term] = group
             && alias(&terms[term]).is_some_and(|other| other != term)
         {
-            let line = substituted(terms[term].option(0), |other| aliases.get(&other));
-            aliases.insert(term, line);
+            let line = substituted(terms[term].option(0), |other| aliases[other].as_deref());
+            aliases[term] = Some(line.into());
         }
     }
-    let is_plain = |(term, factor): &(usize, Ratio)| !factor.is_zero() && !aliases.contains_key(term);
+    let is_plain = |(term, factor): &(usize, Ratio)| !factor.is_zero() && aliases[*term].is_none();
     for term in terms.iter_mut().filter(|term| !term.lines().flat_map(|line| &line.terms).all(is_plain)) {
-        *term = term.map(&mut |line| substituted(line, |other| aliases.get(&other)));
+        *term = term.map(&mut |line| substituted(line, |other| aliases[other].as_deref()));
     }
     for term in 0..terms.len() {
         if let (Some(side), Term::Choice(rule, _)) = (best_side(terms, term), &mut terms[term]) {
@@ -34,20 +34,16 @@ pub fn simplify(terms: &mut [Term]) {
 }
 
 fn substituted<'a>(line: &Line, meaning: impl Fn(usize) -> Option<&'a Line>) -> Line {
-    let (mut constant, mut factors) = (line.constant.clone(), Map::<usize, Ratio>::default());
+    let (mut constant, mut terms) = (line.constant.clone(), Vec::with_capacity(line.terms.len()));
     for (term, factor) in &line.terms {
         let Some(inner) = meaning(*term) else {
-            *factors.entry(*term).or_default() += factor;
+            terms.push((*term, factor.clone()));
             continue;
         };
         constant += factor * &inner.constant;
-        for (term, own) in &inner.terms {
-            *factors.entry(*term).or_default() += factor * own;
-        }
+        terms.extend(inner.terms.iter().map(|(term, own)| (*term, factor * own)));
     }
-    let mut terms = Vec::from_iter(factors.into_iter().filter(|(_, factor)| !factor.is_zero()));
-    terms.sort_by_key(|&(term, _)| term);
-    Line { constant, terms }
+    Line::gathered(constant, terms)
 }
 
 /// Which of its options an `if` takes, where its test is a multiple of their difference.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Face, Image, Mapping, Reading, Test, read_known};
+use super::{Face, Mapping, Reading, Test, read_known};
 use crate::exact::counting::binomial;
 use crate::exact::{Odds, Ratio, Weight};
 use crate::support::error::Result;
@@ -172,9 +172,7 @@ impl Hand {
     /// `None` if that would put one map inside another.
     pub fn mapped(&self, mapping: Mapping) -> Option<Hand> {
         match self {
-            Hand::Map(hand, first) if mapping.images().iter().all(|(_, image)| matches!(image, Image::Each(_))) => {
-                Some(Hand::Map(hand.clone(), first.then(&mapping).into()))
-            }
+            Hand::Map(hand, first) => Some(Hand::Map(hand.clone(), first.then(&mapping)?.into())),
             _ => (!self.has_map()).then(|| Hand::Map(self.clone().into(), mapping.into())),
         }
     }

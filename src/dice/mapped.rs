@@ -1,5 +1,4 @@
-//! Folds pools that are read through maps. The dice are placed face by face as ever, but their images come in no
-//! order. So each observation keeps them waiting, and takes a face once no later die can add to it or to a lower one.
+//! Folds pools that are read through maps. The dice are placed face by face as ever, and each observation has a watcher.
 
 use std::sync::Arc;
 
@@ -7,10 +6,10 @@ use smallvec::SmallVec;
 
 use super::choices::{Choice, Choices};
 use super::plan::{Counters, Plan};
-use super::reading::Cap;
 use super::regroup::{Regrouped, regrouped};
 use super::suits::{Move, Suits};
-use super::{Face, Hand, Mapping, Observation, Observed, Pool, Reading, count, gather, read_known};
+use super::watcher::Watcher;
+use super::{Hand, Mapping, Observation, Observed, Pool, Reading, gather, read_known};
 use crate::exact::{Map, Odds, Weight};
 use crate::support::context::Context;
 use crate::support::error::Result;
@@ -20,33 +19,13 @@ pub type View = (Hand, Arc<Mapping>);
 
 type Ways = SmallVec<[Weight; 1]>;
 
-/// One observation, of its views as if they were pools.
-struct Watcher {
-    plan: Plan,
-    views: Vec<usize>,
-    /// For each of the plan's faces, the last face of the pools that it or a lower one may come from.
-    ready: Vec<usize>,
-    /// Whether it only adds up, and so takes dice in any order.
-    adds_up: bool,
-    /// More dice of one face than this change nothing.
-    cap: i64,
-    /// Only so many of the lowest dice, and of the highest, are told apart.
-    ends: [i64; 2],
-}
-
-/// What a watcher has noted, and how many dice wait at each face of each of its views.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Notes {
-    counters: Counters,
-    waiting: Counters,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 struct State {
     left: Counters,
     /// Of the hands under the maps.
     counters: Counters,
-    notes: Vec<Notes>,
+    /// The number of each watcher's notes.
+    notes: Counters,
 }
 
 /// The observation of hands that hold no pool, with their maps applied.
@@ -129,32 +108,29 @@ fn walk(
     let hands = views.iter().map(|view| view.0.clone()).chain([Hand::Known(mapped.into())]);
     let sizes = Vec::from_iter(hands.map(|hand| Observation::of(Reading::Size, vec![hand])));
     let plan = Plan::new(pools, &sizes)?;
-    let watchers = observations.iter().map(|it| Watcher::new(it, &views, pools, &plan)).collect::<Result<Vec<_>>>()?;
+    let watchers = observations.iter().map(|it| Watcher::new(it, &views, pools, &plan));
+    let (mut watchers, noted) = (watchers.collect::<Result<Vec<_>>>()?, context.lease());
 
     let mut choices = Choices::new(pools, deals, &plan.columns, context);
-    let notes = watchers.iter().map(Watcher::start).collect::<Result<_>>()?;
+    let notes = Counters::from_elem(0, watchers.len());
     let start = State { left: choices.all_dice(), counters: Counters::from_elem(0, plan.width), notes };
     let (mut states, lease) = (Map::from_iter([(start, Ways::from([Weight::ONE]))]), context.lease());
     let (mut counts, mut dice) = (vec![0; plan.steps.len()], vec![0; sizes.len()]);
-    for (index, column) in plan.columns.iter().enumerate() {
+    for index in 0..plan.columns.len() {
         choices.turn_to(index)?;
         let mut next: Map<State, Ways> = Map::default();
         for (state, weight) in &states {
             choices.each(&state.left, &mut |Choice { placed, ways, .. }| {
-                let mut after = state.clone();
+                let [left, counters, notes] =
+                    [&state.left, &state.counters, &state.notes].map(|it| Counters::from_slice(it));
+                let mut after = State { left, counters, notes };
                 for (left, placed) in after.left.iter_mut().zip(placed) {
                     *left -= placed;
                 }
                 plan.step(index, placed, None, &mut after.counters, &mut counts)?;
                 plan.take_values(&mut after.counters, &mut dice);
-                for (watcher, notes) in watchers.iter().zip(&mut after.notes) {
-                    for (own, &view) in watcher.views.iter().enumerate() {
-                        let images = views[view].1.image(&column.face).into_iter();
-                        for (face, count) in images.flat_map(|image| image.of(dice[view] as u64)) {
-                            watcher.receive(notes, own, face, count as i64)?;
-                        }
-                    }
-                    watcher.take_ready(notes, index)?;
+                for (watcher, notes) in watchers.iter_mut().zip(&mut after.notes) {
+                    *notes = watcher.after(*notes, &dice)?;
                 }
                 let sums = next.entry(after).or_default();
                 let Some(suits) = suits else {
@@ -169,13 +145,15 @@ fn walk(
                 }
                 Ok(())
             })?;
+            noted.set(watchers.iter().map(Watcher::bytes).sum());
             lease.cover(states.len() + next.len(), &(state, weight))?;
         }
+        watchers.iter_mut().for_each(Watcher::next_face);
         states = next;
     }
-    let mut rows: Map<Vec<Observed>, Ways> = Map::default();
+    let (mut rows, seen) = (Map::<Vec<Observed>, Ways>::default(), Vec::from_iter(watchers.iter().map(Watcher::seen)));
     for (state, ways) in states {
-        let seen = watchers.iter().zip(&state.notes).map(|(it, notes)| Ok(it.plan.finish(&notes.counters)?.remove(0)));
+        let seen = seen.iter().zip(state.notes).map(|(seen, notes)| seen[notes as usize].clone());
         let sums = rows.entry(seen.collect::<Result<_>>()?).or_default();
         sums.resize(ways.len(), Weight::ZERO);
         sums.iter_mut().zip(&ways).for_each(|(sum, more)| *sum += more);
@@ -195,122 +173,4 @@ fn as_pools(pools: &[&Pool], deals: &[usize], views: &[View]) -> Option<Vec<Pool
         (is_first && mapping.is_one_for_one()).then_some(Pool { faces, count: *count, cards: *cards })
     };
     views.iter().map(image).collect()
-}
-
-impl Watcher {
-    fn new(observation: &Observation, all: &[View], pools: &[&Pool], outer: &Plan) -> Result<Watcher> {
-        let mut views = observation.pools();
-        views.sort_unstable();
-        views.dedup();
-        let observation = observation.substitute(&|view| Hand::Hidden(views.partition_point(|&other| other < view)));
-        // Only the faces matter, and that the count is no less than the true one.
-        let dice = pools.iter().map(|pool| pool.count).sum::<u64>() + outer.columns.len() as u64;
-        let image = |&view: &usize| {
-            let (mapping, mut known) = (&all[view].1, 0u64);
-            all[view].0.visit(&mut |hand| {
-                known += if let Hand::Known(members) = hand { count(members) } else { 0 };
-            });
-            let lists = mapping.images().iter().flat_map(|(_, image)| image.lists());
-            let most = lists.map(count).max().unwrap_or(0);
-            let faces = Odds::distinct(mapping.faces().iter().map(|face| (face.clone(), Weight::ONE)));
-            Pool { faces, count: (dice + known).saturating_mul(most), cards: false }
-        };
-        let images = Vec::from_iter(views.iter().map(image));
-        let plan = Plan::new(&Vec::from_iter(&images), std::slice::from_ref(&observation))?;
-        let mut ready = vec![0; plan.columns.len()];
-        for (index, column) in outer.columns.iter().enumerate() {
-            for face in views.iter().filter_map(|&view| all[view].1.image(&column.face)).flat_map(|it| it.faces()) {
-                ready[plan.column_of(face)] = index;
-            }
-        }
-        for face in 1..ready.len() {
-            ready[face] = ready[face].max(ready[face - 1]);
-        }
-        let mut is_plain = true;
-        for hand in &observation.hands {
-            hand.visit(&mut |it| is_plain &= !matches!(it, Hand::Without(_) | Hand::Among(..) | Hand::Slice(..)));
-        }
-        let ends = match (&observation.hands[..], &views[..]) {
-            ([Hand::Slice(of, skip, take)], &[view]) if **of == Hand::Hidden(0) => {
-                let size = match &all[view] {
-                    (Hand::Hidden(pool), mapping) if mapping.is_one_for_one() => Some(pools[*pool].count),
-                    (_, mapping) => mapping.fixed_size(),
-                };
-                [(skip + take) as i64, size.map_or(i64::MAX, |size| (size - skip) as i64)]
-            }
-            _ => [i64::MAX; 2],
-        };
-        Ok(Watcher {
-            adds_up: is_plain && matches!(observation.reading, Reading::Sum | Reading::Size) && !plan.lists(),
-            cap: if let (Cap::At(cap), true) = (observation.reading.definition().cap, is_plain) {
-                cap as i64
-            } else {
-                i64::MAX
-            },
-            plan,
-            views,
-            ready,
-            ends,
-        })
-    }
-
-    fn start(&self) -> Result<Notes> {
-        let (mut counters, faces) = (Counters::from_elem(0, self.plan.width), self.plan.columns.len());
-        for face in (0..faces).filter(|_| self.adds_up) {
-            self.step(face, &Counters::from_elem(0, self.views.len()), &mut counters)?;
-        }
-        Ok(Notes { counters, waiting: Counters::from_elem(0, if self.adds_up { 0 } else { faces * self.views.len() }) })
-    }
-
-    fn step(&self, face: usize, placed: &[i64], counters: &mut Counters) -> Result<()> {
-        self.plan.step(face, placed, None, counters, &mut Counters::from_elem(0, self.plan.steps.len()))
-    }
-
-    fn receive(&self, notes: &mut Notes, view: usize, face: &Face, dice: i64) -> Result<()> {
-        let face = self.plan.column_of(face);
-        if !self.adds_up {
-            let waiting = &mut notes.waiting[face * self.views.len() + view];
-            *waiting = self.cap.min(waiting.saturating_add(dice));
-            return Ok(());
-        }
-        // The known dice of this face were counted at the start, so only the difference is added.
-        let (mut placed, mut gains) = (Counters::from_elem(0, self.views.len()), [0; 2]);
-        for gain in &mut gains {
-            let mut counters = Counters::from_elem(0, self.plan.width);
-            self.step(face, &placed, &mut counters)?;
-            (*gain, placed[view]) = (counters[0], dice);
-        }
-        notes.counters[0] = self.plan.capped(notes.counters[0] + gains[1] - gains[0]);
-        Ok(())
-    }
-
-    /// After the pools' face at this index.
-    fn take_ready(&self, notes: &mut Notes, index: usize) -> Result<()> {
-        if self.adds_up {
-            return Ok(());
-        }
-        let [first, open] = [index, index + 1].map(|index| self.ready.partition_point(|&last| last < index));
-        for face in first..open {
-            let placed = &mut notes.waiting[face * self.views.len()..][..self.views.len()];
-            self.step(face, placed, &mut notes.counters)?;
-            placed.fill(0);
-        }
-        if self.ends != [i64::MAX; 2] {
-            let waiting = &mut notes.waiting[open..];
-            for end in self.ends {
-                sweep_beyond(waiting, end);
-                waiting.reverse();
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Moves all dice but so many first ones to the last place.
-fn sweep_beyond(dice: &mut [i64], mut kept: i64) {
-    let Some((last, others)) = dice.split_last_mut() else { return };
-    for count in others {
-        let stays = kept.min(*count);
-        (kept, *last, *count) = (kept - stays, *last + *count - stays, stays);
-    }
 }

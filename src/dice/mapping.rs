@@ -5,13 +5,15 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::FxBuildHasher;
 
 use super::{Face, Members, count, gather};
+use crate::exact::Map;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Image {
     /// These dice for each die that shows the face.
     Each(Members),
-    /// These dice for 0, 1, 2, ... dice that show it. The last stand for any more too.
-    ByCount(Vec<Members>),
+    /// One of the `lists` for 0, 1, 2, ... dice that show any face of the `class`, as a suit's cards are counted together.
+    /// The last stands for any more too.
+    ByCount { class: Face, lists: Vec<Members> },
 }
 
 /// It is hashed once, since it is a part of every fact about its hand.
@@ -33,7 +35,9 @@ impl Image {
     pub fn of(&self, dice: u64) -> impl Iterator<Item = (&Face, u64)> {
         let (members, times) = match self {
             Image::Each(members) => (members, dice),
-            Image::ByCount(lists) => (&lists[usize::try_from(dice).unwrap_or(usize::MAX).min(lists.len() - 1)], 1),
+            Image::ByCount { lists, .. } => {
+                (&lists[usize::try_from(dice).unwrap_or(usize::MAX).min(lists.len() - 1)], 1)
+            }
         };
         members.iter().map(move |(face, copies)| (face, copies.saturating_mul(times)))
     }
@@ -41,8 +45,12 @@ impl Image {
     pub fn lists(&self) -> &[Members] {
         match self {
             Image::Each(members) => std::slice::from_ref(members),
-            Image::ByCount(lists) => lists,
+            Image::ByCount { lists, .. } => lists,
         }
+    }
+
+    pub fn class(&self) -> Option<&Face> {
+        if let Image::ByCount { class, .. } = self { Some(class) } else { None }
     }
 
     pub fn faces(&self) -> impl Iterator<Item = &Face> {
@@ -84,26 +92,26 @@ impl Mapping {
         self.images.iter().all(|(_, image)| matches!(image, Image::Each(dice) if matches!(dice[..], [(_, 1)])))
     }
 
+    /// The one image of each class.
+    fn classes(&self) -> Map<&Face, &Image> {
+        self.images.iter().filter_map(|(_, image)| Some((image.class()?, image))).collect()
+    }
+
     /// How many dice it makes, if that never depends on the hand.
     pub fn fixed_size(&self) -> Option<u64> {
-        let fixed = |image: &Image| match image {
-            Image::ByCount(lists) if lists.iter().all(|it| count(it) == count(&lists[0])) => Some(count(&lists[0])),
-            _ => None,
+        let fixed = |image: &Image| {
+            let size = count(&image.lists()[0]);
+            image.lists().iter().all(|list| count(list) == size).then_some(size)
         };
-        self.images.iter().map(|(_, image)| fixed(image)).sum()
+        let is_counted = self.images.iter().all(|(_, image)| image.class().is_some());
+        is_counted.then(|| self.classes().into_values().map(fixed).sum())?
     }
 
     /// No fewer than it makes of so many dice.
     pub fn most_dice(&self, dice: u64) -> u64 {
-        let (mut each, mut by_count) = (0u64, 0u64);
-        for (_, image) in &self.images {
-            let most = image.lists().iter().map(count).max();
-            match image {
-                Image::Each(_) => each = each.max(most.unwrap_or(0)),
-                Image::ByCount(_) => by_count = by_count.saturating_add(most.unwrap_or(0)),
-            }
-        }
-        each.saturating_mul(dice).saturating_add(by_count)
+        let most = |image: &Image| image.lists().iter().map(count).max().unwrap_or(0);
+        let each = self.images.iter().filter(|it| it.1.class().is_none()).map(|it| most(&it.1)).max().unwrap_or(0);
+        self.classes().into_values().map(most).fold(each.saturating_mul(dice), u64::saturating_add)
     }
 
     /// All that it makes, in rising order.
@@ -112,21 +120,42 @@ impl Mapping {
     }
 
     pub fn applied(&self, members: &Members) -> Members {
-        let dice = |face: &Face| members.binary_search_by(|it| it.0.cmp(face)).map_or(0, |place| members[place].1);
-        gather(
-            self.images
-                .iter()
-                .flat_map(|(face, image)| image.of(dice(face)))
-                .map(|(face, count)| (face.clone(), count)),
-        )
+        let mut classes = Map::from_iter(self.classes().into_iter().map(|(class, image)| (class, (image, 0))));
+        let mut made = Vec::new();
+        for (face, dice) in members {
+            match self.image(face) {
+                Some(Image::ByCount { class, .. }) => classes[class].1 += dice,
+                Some(image) => made.extend(image.of(*dice)),
+                None => {}
+            }
+        }
+        made.extend(classes.into_values().flat_map(|(image, dice)| image.of(dice)));
+        gather(made.into_iter().map(|(face, count)| (face.clone(), count)))
     }
 
-    /// This and then `next`, which maps each die by itself.
-    pub fn then(&self, next: &Mapping) -> Mapping {
-        let image = |image: &Image| match image {
-            Image::Each(members) => Image::Each(next.applied(members)),
-            Image::ByCount(lists) => Image::ByCount(lists.iter().map(|members| next.applied(members)).collect()),
+    /// With other dice for each list of them that it makes.
+    pub fn changed(&self, change: impl Fn(&Members) -> Option<Members>) -> Option<Mapping> {
+        let image = |(face, image): &(Face, Image)| {
+            let mut lists = image.lists().iter().map(&change).collect::<Option<Vec<_>>>()?;
+            match image.class().cloned() {
+                Some(class) => Some((face.clone(), Image::ByCount { class, lists })),
+                None => Some((face.clone(), Image::Each(lists.remove(0)))),
+            }
         };
-        Mapping::new(self.images.iter().map(|(face, own)| (face.clone(), image(own))).collect())
+        self.images.iter().map(image).collect::<Option<_>>().map(Mapping::new)
+    }
+
+    /// This and then `next`, if one map can do both.
+    pub fn then(&self, next: &Mapping) -> Option<Mapping> {
+        let classes = next.classes().len();
+        if classes == 0 {
+            return self.changed(|dice| Some(next.applied(dice)));
+        }
+        let mut images = Vec::new();
+        for (face, _) in self.images.iter().filter(|it| it.1 != Image::Each(Vec::new())) {
+            images.extend(next.image(self.single(face)?).map(|image| (face.clone(), image.clone())));
+        }
+        // A class that no face falls in still makes its dice.
+        Some(Mapping::new(images)).filter(|both| both.classes().len() == classes)
     }
 }

@@ -23,6 +23,7 @@ pub(crate) mod tail;
 pub(crate) mod terms;
 mod totals;
 mod tuples;
+mod watcher;
 mod wide;
 
 pub(crate) use face::{Face, Test, symbol_has_no_size, tuple_is_no_number};

@@ -19,7 +19,7 @@ pub struct Regrouped {
 /// Faces that look the same in all of some views.
 type Groups<'a> = Vec<Vec<&'a Face>>;
 
-/// `None` unless each pool is seen die by die.
+/// `None` unless each pool is seen through maps and filters alone.
 pub fn regrouped(pools: &[&Pool], all: &[Observation]) -> Option<Regrouped> {
     let all = all.iter().map(|observation| sharpened(observation, pools)).collect::<Option<Vec<_>>>()?;
     let (faces, mut seen) = (Pool::faces_of(pools), Vec::from_iter(all.iter().cloned().enumerate()));
@@ -37,7 +37,8 @@ pub fn regrouped(pools: &[&Pool], all: &[Observation]) -> Option<Regrouped> {
         let (of_suits, others): (Vec<_>, Vec<_>) = all.iter().cloned().enumerate().partition(reads_part);
         let ranks = in_best_order(alike(&faces, &views_of(&others)), &views_of(&others), parts);
         if (2..groups.len()).contains(&ranks.len())
-            && let Some(found) = Suits::new(pools[0], &ranks, &alike(&faces, &views_of(&of_suits)), of_suits)
+            && let by_suit = alike(&faces, &views_of(&of_suits))
+            && let Some(found) = Suits::new(pools[0], &ranks, &by_suit, renamed(of_suits, &by_suit))
         {
             (groups, seen, suits) = (ranks, others, Some(found));
         }
@@ -45,18 +46,26 @@ pub fn regrouped(pools: &[&Pool], all: &[Observation]) -> Option<Regrouped> {
     if suits.is_none() {
         groups = in_best_order(groups, &views_of(&seen), parts);
     }
-    let numbered = || groups.iter().zip((0u64..).map(|number| Face::Number(number.into())));
     let merged = |pool: &&Pool| {
         let weight = |faces: &[&Face]| faces.iter().fold(Weight::ZERO, |sum, face| sum + pool.weight_of(face));
-        Pool { faces: Odds::distinct(numbered().map(|(faces, number)| (number, weight(faces)))), ..(*pool).clone() }
+        let faces = Odds::distinct(numbered(&groups).map(|(number, faces)| (number, weight(faces))));
+        Pool { faces, ..(*pool).clone() }
     };
+    Some(Regrouped { pools: pools.iter().map(merged).collect(), observations: renamed(seen, &groups), suits })
+}
+
+pub fn numbered<'g, 'a>(groups: &'g [Vec<&'a Face>]) -> impl Iterator<Item = (Face, &'g [&'a Face])> {
+    (0u64..).zip(groups).map(|(number, faces)| (Face::Number(number.into()), &faces[..]))
+}
+
+/// With maps from the numbers of the groups.
+fn renamed(observations: Vec<(usize, Observation)>, groups: &Groups) -> Vec<(usize, Observation)> {
     let mut renamed = |hand: &Hand| {
         let Hand::Map(pool, mapping) = hand else { return None };
-        let images = numbered().filter_map(|(faces, number)| Some((number, mapping.image(faces[0])?.clone())));
+        let images = numbered(groups).filter_map(|(number, faces)| Some((number, mapping.image(faces[0])?.clone())));
         Some(Hand::Map(pool.clone(), Mapping::new(images.collect()).into()))
     };
-    let observations = seen.into_iter().map(|(place, it)| (place, it.replaced(&mut renamed))).collect();
-    Some(Regrouped { pools: pools.iter().map(merged).collect(), observations, suits })
+    observations.into_iter().map(|(place, it)| (place, it.replaced(&mut renamed))).collect()
 }
 
 /// With a map around each pool, which tells no more faces apart than the observation does.
@@ -68,12 +77,12 @@ fn sharpened(observation: &Observation, pools: &[&Pool]) -> Option<Observation> 
         view
     });
     if let (Reading::Size, [Hand::Map(_, mapping)]) = (sharp.reading, &mut sharp.hands[..]) {
-        *mapping = Arc::new(each(mapping, |dice| Some(vec![(Face::Number(Ratio::ZERO), count(dice))]))?);
+        *mapping = Arc::new(mapping.changed(|dice| Some(gather([(Face::Number(Ratio::ZERO), count(dice))])))?);
     }
     is_plain.then_some(sharp)
 }
 
-/// The pool and the map, if the hand is what some maps and filters make of each die of one pool.
+/// The pool and the map, if the hand is what some maps and filters make of one pool.
 fn as_view(hand: &Hand, pools: &[&Pool]) -> Option<(usize, Mapping)> {
     match hand {
         Hand::Hidden(pool) => {
@@ -81,7 +90,7 @@ fn as_view(hand: &Hand, pools: &[&Pool]) -> Option<(usize, Mapping)> {
         }
         Hand::Map(inner, mapping) => {
             let (pool, first) = as_view(inner, pools)?;
-            Some((pool, first.then(&each(mapping, |dice| Some(dice.clone()))?)))
+            Some((pool, first.then(mapping)?))
         }
         Hand::Filter(inner, test) => {
             let (pool, mapping) = as_view(inner, pools)?;
@@ -89,19 +98,10 @@ fn as_view(hand: &Hand, pools: &[&Pool]) -> Option<(usize, Mapping)> {
                 let passes = dice.iter().map(|die| test.passes(&die.0).ok()).collect::<Option<Vec<bool>>>()?;
                 Some(dice.iter().zip(passes).filter(|it| it.1).map(|it| it.0.clone()).collect())
             };
-            Some((pool, each(&mapping, passing)?))
+            Some((pool, mapping.changed(passing)?))
         }
         _ => None,
     }
-}
-
-/// With other dice for those of each face.
-fn each(mapping: &Mapping, change: impl Fn(&Members) -> Option<Members>) -> Option<Mapping> {
-    let image = |(face, image): &(Face, Image)| match image {
-        Image::Each(dice) => Some((face.clone(), Image::Each(gather(change(dice)?)))),
-        Image::ByCount(_) => None,
-    };
-    mapping.images().iter().map(image).collect::<Option<_>>().map(Mapping::new)
 }
 
 fn part_of(face: &Face, part: usize) -> &Face {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
+use super::regroup::numbered;
 use super::{Face, Hand, Observation, Observed, Pool, gather, read_known};
 use crate::exact::counting::binomial;
 use crate::exact::{Map, Weight};
@@ -16,7 +18,7 @@ const MOST_SHAPES: u64 = 20_000;
 const MOST_SUITS: usize = 8;
 
 /// How many cards of each suit.
-type Shape = Vec<u64>;
+type Shape = SmallVec<[u64; MOST_SUITS]>;
 
 /// From one shape to another in so many ways. Each is numbered among those with as many cards.
 pub struct Move {
@@ -26,7 +28,7 @@ pub struct Move {
 }
 
 pub struct Suits {
-    /// A card that stands for each suit, and the suit's copies of each rank. Like suits are neighbours.
+    /// The number of each suit, and its copies of each rank. Like suits are neighbours.
     suits: Vec<(Face, Vec<u64>)>,
     /// The sorted shapes, by their number of cards.
     shapes: Vec<IndexSet<Shape, FxBuildHasher>>,
@@ -38,13 +40,14 @@ pub struct Suits {
 
 /// All the ways to take so many cards, with no more of each suit than these.
 fn shapes(cards: u64, most: &[u64]) -> Vec<Shape> {
-    let Some((&last, others)) = most.split_last() else { return Vec::from_iter((cards == 0).then(Vec::new)) };
-    let with = |own: u64| shapes(cards - own, others).into_iter().map(move |shape| [shape, vec![own]].concat());
+    let Some((&last, others)) = most.split_last() else { return Vec::from_iter((cards == 0).then(Shape::new)) };
+    let with =
+        |own: u64| shapes(cards - own, others).into_iter().map(move |shape| shape.into_iter().chain([own]).collect());
     (cards.saturating_sub(others.iter().sum())..=cards.min(last)).flat_map(with).collect()
 }
 
 impl Suits {
-    /// The cards of the deck come in groups, by rank and by suit.
+    /// The cards of the deck come in groups, by rank and by suit. The observations know the suits by their numbers.
     pub fn new(
         deck: &Pool,
         ranks: &[Vec<&Face>],
@@ -58,10 +61,10 @@ impl Suits {
             let cards = rank.iter().filter(|card| suit.binary_search(card).is_ok());
             cards.map(|card| Some(deck.weight_of(card).as_i64()? as u64)).sum::<Option<u64>>()
         };
-        let column = |suit: &Vec<&Face>| {
-            Some((suit[0].clone(), ranks.iter().map(|rank| copies(suit, rank)).collect::<Option<Vec<u64>>>()?))
+        let column = |(number, suit): (Face, &[&Face])| {
+            Some((number, ranks.iter().map(|rank| copies(suit, rank)).collect::<Option<Vec<u64>>>()?))
         };
-        let mut suits = suits.iter().map(column).collect::<Option<Vec<_>>>()?;
+        let mut suits = numbered(suits).map(column).collect::<Option<Vec<_>>>()?;
         suits.sort_by(|a, b| a.1.cmp(&b.1));
         let mut own = Suits { suits, shapes: Vec::new(), moves: FxHashMap::default(), observations };
         let sorted = |cards| shapes(cards, &own.lengths()).into_iter().map(|shape| own.sorted(shape)).collect();
@@ -88,7 +91,7 @@ impl Suits {
     }
 
     pub fn moves(&mut self, rank: usize, held: usize, taken: usize) -> Result<Rc<[Move]>> {
-        let key = (Vec::from_iter(self.suits.iter().map(|suit| suit.1[rank])), held, taken);
+        let key = (Shape::from_iter(self.suits.iter().map(|suit| suit.1[rank])), held, taken);
         if let Some(moves) = self.moves.get(&key) {
             return Ok(moves.clone());
         }

@@ -41,10 +41,13 @@ fn dice(hand: &Hand, pools: [&Vec<i64>; 2]) -> Vec<i64> {
         Hand::Among(_, wanted) => first().filter(|die| parts[1].contains(die) == *wanted).collect(),
         Hand::Filter(_, test) => first().filter(|&die| test.passes(&face(die)).unwrap()).collect(),
         Hand::Map(_, mapping) => {
-            let images = mapping
-                .images()
-                .iter()
-                .flat_map(|(own, image)| image.of(first().filter(|&die| face(die) == *own).count() as u64));
+            let images = mapping.images().iter().filter_map(|(own, image)| {
+                let is_with =
+                    |other: &Face| other == own || image.class().is_some() && mapping.image(other) == Some(image);
+                let is_first = mapping.images().iter().find(|it| is_with(&it.0))?.0 == *own;
+                is_first.then(|| image.of(first().filter(|&die| is_with(&face(die))).count() as u64))
+            });
+            let images = images.flatten();
             dice(&Hand::Known(images.map(|(face, count)| (face.clone(), count)).collect::<Vec<_>>().into()), pools)
         }
         Hand::Slice(_, skip, take) => first().skip(*skip as usize).take(*take as usize).collect(),
@@ -85,7 +88,11 @@ fn joint_readings_agree_with_listing_every_roll() {
     let high = |hand: Hand| Hand::Filter(hand.into(), Test::Beyond(Ordering::Greater, Ratio::ONE));
     let halves = [-2, 2, 3, 4, 6, 8];
     let folded = Mapping::of_faces(halves.map(|it| (face(it), face((it * it) % 10))));
-    let counted = |it: i64| Image::ByCount((0..3).map(|count| vec![(face((it * count) % 6), 1)]).collect());
+    let counted = |it: i64| Image::ByCount {
+        class: face(it),
+        lists: (0..3).map(|count| vec![(face((it * count) % 6), 1)]).collect(),
+    };
+    let by_class = Mapping::new(halves.map(|it| (face(it), counted(it.rem_euclid(3) + 1))).into());
     let by_count = Mapping::new(halves.map(|it| (face(it), counted(it))).into());
     let hands = [
         both(),
@@ -98,6 +105,7 @@ fn joint_readings_agree_with_listing_every_roll() {
         a().mapped(folded.clone()).unwrap().joined(b()),
         both().slice(7, 2, 4).unwrap().mapped(folded).unwrap().slice(4, 3, 1).unwrap(),
         both().mapped(by_count.clone()).unwrap(),
+        both().mapped(by_class).unwrap(),
         both().mapped(by_count).unwrap().slice(6, 0, 2).unwrap(),
     ];
     let observation = |reading, hand: &Hand| Observation::of(reading, vec![hand.clone()]);

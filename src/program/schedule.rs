@@ -28,6 +28,7 @@ struct Schedule<'a> {
     /// For the queries without letters, and for those with them.
     symbols: [Symbols; 2],
     /// Each query is a batch, and each of its points a job.
+    wants_steps: bool,
     crew: Crew<Answer>,
 }
 
@@ -89,7 +90,7 @@ impl Program {
         if let Some(script) = &self.script {
             return script.answer_in_turn(&self.source, context, take);
         }
-        let schedule = Schedule::new(self, context);
+        let schedule = Schedule { wants_steps, ..Schedule::new(self, context) };
         let Schedule { core, queries, crew, .. } = &schedule;
         // What a recursive call finds depends on the calls that were finished before it.
         let shows_findings = wants_steps || queries.iter().any(|query| query.has_letters);
@@ -109,10 +110,9 @@ impl Program {
         let loops = crate::solve::walk::Search::for_loops(&core, false);
         // A mean needs the exact chain either way, unless it is the value of a game.
         let is_chance_of_loop = |node: &Node| matches!(&node.op, Op::Statistic(crate::syntax::tree::Statistic::Chance, it) if loops.holds(it));
-        let is_game = |node: &Node| {
-            matches!(node.op, Op::Call(recipe, _) if core.recipes[recipe].recursive
-                && core.reaches([&core.recipes[recipe].body], |it| matches!(it.op, Op::Statistic(..))))
-        };
+        let games = core.games();
+        let is_game =
+            |node: &Node| matches!(node.op, Op::Call(recipe, _) if games.contains(&core.recipes[recipe].cycle));
         let gains = |node: &Node| is_chance_of_loop(node) || is_game(node);
         queries.iter().any(|query| loops.holds(&query.subject) || core.reaches([&query.subject], gains))
     }
@@ -156,7 +156,7 @@ impl<'a> Schedule<'a> {
             query.has_letters = !letters.is_empty()
                 && core.reaches(query.roots(), |node| matches!(node.op, Op::Symbol(it) if letters.contains(&it)));
         }
-        Schedule { program, core, queries, symbols, crew: Crew::new(context) }
+        Schedule { program, core, queries, symbols, wants_steps: false, crew: Crew::new(context) }
     }
 
     fn lead(&self, context: &Context, take: &mut Take) {
@@ -256,7 +256,11 @@ impl<'a> Schedule<'a> {
         context: &'c Context,
     ) -> &'i Interpreter<'c> {
         let kind = usize::from(self.queries[query].has_letters);
-        interpreters[kind].get_or_insert_with(|| interpreter(&self.core, &self.symbols[kind], context))
+        interpreters[kind].get_or_insert_with(|| {
+            let mut interpreter = interpreter(&self.core, &self.symbols[kind], context);
+            interpreter.explains = self.wants_steps;
+            interpreter
+        })
     }
 }
 

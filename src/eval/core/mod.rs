@@ -69,6 +69,22 @@ impl Core {
         false
     }
 
+    /// The cycles of the recipes that take statistics of their own results.
+    pub fn games(&self) -> Vec<usize> {
+        let is_game = |recipe: &&Recipe| {
+            let calls_back = |node: &Node| matches!(node.op, Op::Call(other, Place::Apart) if self.recipes[other].cycle == recipe.cycle);
+            let mut open = vec![&recipe.body];
+            while let Some(node) = open.pop() {
+                if calls_back(node) {
+                    return true;
+                }
+                open.extend(node.inside());
+            }
+            false
+        };
+        self.recipes.iter().filter(|it| it.recursive).filter(is_game).map(|it| it.cycle).collect()
+    }
+
     /// Whether the node is a `P`, or has a yes or no among its outcomes.
     pub fn is_chance(&self, node: &Node) -> bool {
         let (mut open, mut seen) = (vec![node], FxHashSet::default());

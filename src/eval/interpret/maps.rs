@@ -2,12 +2,11 @@
 
 use super::{Comprehension, Interpreter};
 use crate::dice::{Face, Hand, Image, Mapping, Members, Test};
-use crate::eval::core::{Gather, Node, Op, Primitive, TestForm};
+use crate::eval::core::{Gather, Node, Op};
 use crate::eval::model::{Amount, Cases, Die, Flow, Halt, Handful, Quantity, Shared, Source, Value, View, World, add};
 use crate::exact::{Map, Odds, Ratio};
 use crate::support::error::ErrorKind;
-use crate::support::stack::deep;
-use crate::syntax::tree::{Comparison, Function, VariableId};
+use crate::syntax::tree::Function;
 
 pub type Mapped = (usize, Vec<Value>, Hand, Vec<Shared<Source>>);
 
@@ -51,80 +50,38 @@ impl Interpreter<'_> {
     }
 
     /// The dice that the body makes of this face, if they are certain.
-    fn image(&self, each: &Comprehension, face: &Face, world: &World) -> Flow<Option<Members>> {
+    pub(super) fn image(&self, each: &Comprehension, face: &Face, world: &World) -> Flow<Option<Members>> {
         let made = self.made_of(each, each.body, Value::Plain(face.clone()), world)?;
         Ok(made.only().filter(|case| case.world.is_empty()).and_then(|case| case.value.handful().as_known().cloned()))
     }
 
-    /// A body that reads nothing hidden makes the same of a hand whatever has been learnt about that.
+    /// A body that at most counts hidden dice makes the same of a hand whatever has been learnt about that.
     fn mapped(&self, each: &Comprehension, hand: &Hand, world: &World) -> Flow<Option<Hand>> {
         let values = Vec::from_iter(each.body.free.iter().filter(|&&it| it != each.variable).map(|&it| self.get(it)));
-        if !self.repeating.get() || hand.pools().is_empty() || values.iter().any(|it| !it.sources().is_empty()) {
-            return self.map(each, hand, world);
+        let counted = self.counted(each, hand, world);
+        let map = || match &counted {
+            Some(counted) => self.map_by_counts(each, hand, counted, world),
+            None => self.map(each, hand, world),
+        };
+        let mut pools = hand.pools();
+        pools.extend(counted.iter().flat_map(|it| it.pool.pools()));
+        let reads_hidden = counted.is_none() && values.iter().any(|it| !it.sources().is_empty());
+        if !self.repeating.get() || pools.is_empty() || reads_hidden {
+            return map();
         }
-        let pools = hand.pools().into_iter().map(|pool| world.sources()[pool].clone()).collect();
-        self.maps.get_or((each.body.id, values, hand.clone(), pools), &self.journal, &|_| self.map(each, hand, world))
+        let pools = pools.into_iter().map(|pool| world.sources()[pool].clone()).collect();
+        self.maps.get_or((each.body.id, values, hand.clone(), pools), &self.journal, &|_| map())
     }
 
     fn map(&self, each: &Comprehension, hand: &Hand, world: &World) -> Flow<Option<Hand>> {
-        let Some(faces) = world.faces(hand) else { return Ok(None) };
-        let counted = self.counted_pool(each, hand, world);
-        if counted.is_none() && (hand.pools().is_empty() || hand.has_map() && !matches!(hand, Hand::Map(..))) {
-            return Ok(None);
-        }
+        let is_suited = !hand.pools().is_empty() && (!hand.has_map() || matches!(hand, Hand::Map(..)));
+        let Some(faces) = world.faces(hand).filter(|_| is_suited) else { return Ok(None) };
         let mut images = Vec::new();
         for face in faces {
-            let image = match &counted {
-                Some((name, pool)) => self.by_count(each, hand, &face, (*name, pool), world)?,
-                None => self.image(each, &face, world)?.map(Image::Each),
-            };
-            let Some(image) = image else { return Ok(None) };
-            images.push((face, image));
+            let Some(image) = self.image(each, &face, world)? else { return Ok(None) };
+            images.push((face, Image::Each(image)));
         }
-        let mut mapping = Mapping::new(images);
-        if each.gather == Gather::Total && mapping.faces().last().is_some_and(|face| face.number().is_err()) {
-            // A member that was left out has given 0, which must not stand beside a lone label.
-            let kept = mapping.faces().iter().filter(|face| **face != Face::Number(Ratio::ZERO)).cloned();
-            mapping = mapping.then(&Mapping::of_faces(kept.map(|face| (face.clone(), face))));
-        }
-        Ok(counted.as_ref().map_or(hand, |(_, pool)| pool).mapped(mapping))
-    }
-
-    /// The one hidden hand that the body reads, if it asks only how often that shows the member, and the members are
-    /// known or are that hand's own dice.
-    fn counted_pool(&self, each: &Comprehension, members: &Hand, world: &World) -> Option<(VariableId, Hand)> {
-        let is_hidden = |name: &&VariableId| **name != each.variable && !self.get(**name).sources().is_empty();
-        let [&name] = Vec::from_iter(each.body.free.iter().filter(is_hidden))[..] else { return None };
-        let Value::Handful(pool) = self.get(name) else { return None };
-        let is_plain = pool.is_finite() && pool.less.is_empty() && !pool.finite.has_map();
-        let fits = is_plain && (matches!(members, Hand::Known(_)) || *members == pool.finite);
-        let is_comparable = || world.faces(&pool.finite).is_some_and(|faces| !faces.iter().any(Face::is_symbolic));
-        (fits && is_comparable() && only_counts(each.body, name, each.variable)).then(|| (name, pool.finite.clone()))
-    }
-
-    fn by_count(
-        &self,
-        each: &Comprehension,
-        members: &Hand,
-        face: &Face,
-        (name, pool): (VariableId, &Hand),
-        world: &World,
-    ) -> Flow<Option<Image>> {
-        let mut lists: Vec<Members> = Vec::new();
-        for count in 0..=world.most_dice(pool) {
-            let copies = match members {
-                Hand::Known(members) => members[members.partition_point(|member| member.0 < *face)].1,
-                _ => count,
-            };
-            let showing = Handful::known(Vec::from_iter((count > 0).then(|| (face.clone(), count))));
-            let image = || if copies == 0 { Ok(Some(vec![])) } else { self.image(each, face, &World::EMPTY) };
-            let Some(image) = self.with_values(&[name], vec![showing.into()], image)? else { return Ok(None) };
-            lists.push(image.into_iter().map(|(face, own)| (face, own * copies)).collect());
-        }
-        while matches!(&lists[..], [.., before, last] if before == last) {
-            lists.pop();
-        }
-        Ok(Some(Image::ByCount(lists)))
+        Ok(each.through(hand, Mapping::new(images)))
     }
 
     /// Over any number of rolls, a total is a sum of counts, and a face is there if its count is not 0.
@@ -202,22 +159,13 @@ impl Interpreter<'_> {
     }
 }
 
-/// Whether the node reads the pool only as `count(pool, member)` or `member in pool`.
-fn only_counts(node: &Node, pool: VariableId, member: VariableId) -> bool {
-    let is_member = |node: &Node| node.totalled().is_some_and(|it| it.is_variable(member));
-    match (&node.op, &node.parts[..]) {
-        _ if !node.uses(pool) => true,
-        (Op::Primitive(Primitive::Keep(tests, true)), [dice, face]) if dice.is_variable(pool) => {
-            matches!(tests[..], [TestForm::Compare(Comparison::Equal)]) && is_member(face)
+impl Comprehension<'_> {
+    pub(super) fn through(&self, hand: &Hand, mut mapping: Mapping) -> Option<Hand> {
+        if self.gather == Gather::Total && mapping.faces().last().is_some_and(|face| face.number().is_err()) {
+            // A member that was left out has given 0, which must not stand beside a lone label.
+            let is_kept = |die: &&(Face, u64)| die.0 != Face::Number(Ratio::ZERO);
+            mapping = mapping.changed(|dice| Some(dice.iter().filter(is_kept).cloned().collect()))?;
         }
-        (Op::Primitive(Primitive::Compare(Comparison::In | Comparison::NotIn)), [face, dice])
-            if dice.is_variable(pool) =>
-        {
-            is_member(face)
-        }
-        (Op::Variable(_), _) => false,
-        // An inlined recipe may bind the member's name again.
-        (Op::Let(name) | Op::Each(name, _), _) if *name == member => false,
-        _ => node.inside().all(|part| deep(|| only_counts(part, pool, member))),
+        hand.mapped(mapping)
     }
 }

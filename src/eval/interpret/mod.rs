@@ -8,6 +8,7 @@ mod bounds;
 mod cases;
 mod compiled;
 mod comprehension;
+mod counts;
 mod deal;
 mod die;
 mod events;
@@ -61,6 +62,8 @@ pub struct Interpreter<'a> {
     pub context: &'a Context,
     pub symbols: Symbols,
     pub journal: Journal,
+    /// Whether the best choices of games are to be told.
+    pub explains: bool,
     /// Each variable's present value.
     pub slots: RefCell<Vec<Value>>,
     /// The statistics that depend on themselves and have been solved for: by their subject, and then by its variables.
@@ -100,6 +103,7 @@ impl<'a> Interpreter<'a> {
             context,
             symbols: Symbols::default(),
             journal: Journal::default(),
+            explains: true,
             slots: vec![Value::Rejected; core.names.len()].into(),
             solved: RefCell::default(),
             memo: Memo::new(context),

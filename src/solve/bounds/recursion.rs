@@ -14,7 +14,7 @@ use crate::eval::core::{Node, Op, Place, Want};
 use crate::eval::model::{Call, Cases, Flow, Halt, Pending, Value, World, add};
 use crate::exact::{Interval, Odds, Ratio};
 use crate::solve::games::approximate;
-use crate::solve::walk::{Search, Walk, is_stand_in, kept, lost, out_of_reach};
+use crate::solve::walk::{Walk, is_stand_in, kept, lost, out_of_reach};
 use crate::support::error::ErrorKind;
 
 const MOST_DEPTH: u64 = 4096;
@@ -186,7 +186,7 @@ impl Encloser<'_> {
         Ok(truths(&chance, &World::EMPTY))
     }
 
-    /// Where bounds are wanted outright: the value of a game, which is a recipe that takes statistics of its own results.
+    /// Where bounds are wanted outright: the value of a game.
     pub fn game(&self, walk: Walk, node: &Node) -> Flow<Option<Value>> {
         let core = walk.interpreter.core;
         if !self.outright
@@ -196,16 +196,7 @@ impl Encloser<'_> {
         {
             return Ok(None);
         }
-        let mut cycles = Vec::new();
-        for recipe in core.recipes.iter().filter(|recipe| recipe.recursive) {
-            let calls_back = |node: &Node| match node.op {
-                Op::Call(other, Place::Apart) if core.recipes[other].cycle == recipe.cycle => Some(true),
-                _ => None,
-            };
-            if Search::new(core, calls_back).holds(&recipe.body) {
-                cycles.push(recipe.cycle);
-            }
-        }
+        let cycles = core.games();
         let widest = Ratio::power_of_two(self.bits - 3).inverse();
         let interval = if cycles.is_empty() { None } else { approximate(walk.interpreter, node, &cycles, &widest)? };
         Ok(interval.map(|interval| self.intervals.value(interval)))

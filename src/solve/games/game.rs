@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::bins::{Bin, Bins};
 use super::strategy::{Decision, Label};
 use super::sum::Sum;
 use crate::chain::{Line, Rule, Term};
@@ -61,6 +62,10 @@ pub struct Game<'a> {
     pub state: RefCell<Option<Call>>,
     /// That in which each unknown was met.
     states: RefCell<Vec<Option<Call>>>,
+    /// `None` if large dice are played face by face.
+    pub bins: RefCell<Option<Bins>>,
+    /// The number of the unknown in hand.
+    equation: Cell<usize>,
     lease: Lease<'a>,
 }
 
@@ -92,6 +97,8 @@ impl<'a> Game<'a> {
             decisions: RefCell::new(explains.then(Vec::new)),
             state: RefCell::default(),
             states: RefCell::default(),
+            bins: RefCell::default(),
+            equation: Cell::new(0),
             lease: interpreter.context.lease(),
         }
     }
@@ -102,6 +109,10 @@ impl<'a> Game<'a> {
 
     pub fn name_of(&self, call: &Call) -> String {
         call.written(self.interpreter.core, &self.interpreter.symbols.alphabet())
+    }
+
+    pub fn only_draws(&self) -> bool {
+        self.unknowns.borrow().keys().all(|unknown| matches!(unknown, Unknown::Draw(_)))
     }
 
     /// Gives each unknown its equation, and finds those that it mentions.
@@ -117,6 +128,7 @@ impl<'a> Game<'a> {
                 context.progress("finding states", index as u64, None);
             }
             self.stand_ins.borrow_mut().clear();
+            self.equation.set(index + 1);
             let cases = match &unknown {
                 Unknown::Mean(subject, variables) => {
                     self.state.replace(self.states.borrow_mut().get_mut(index).and_then(Option::take));
@@ -244,8 +256,7 @@ impl<'a> Game<'a> {
 
     /// Of totals that stand on their own.
     fn mean(&self, cases: Cases) -> Flow<Line> {
-        let (mut constant, mut terms) = (Ratio::ZERO, Map::<usize, Ratio>::default());
-        let mut calls = Map::<usize, Ratio>::default();
+        let (mut constant, mut terms, mut calls) = (Ratio::ZERO, Vec::new(), Vec::new());
         for (case, chance) in cases.chances() {
             let sum = match case.value {
                 _ if !chance.is_number() => return Err(symbol_has_no_size().into()),
@@ -256,14 +267,36 @@ impl<'a> Game<'a> {
             };
             constant += sum.constant * &chance;
             for share in sum.shares {
-                *terms.entry(share.term).or_default() += share.factor * &chance;
-                if share.draw != 0 {
-                    *calls.entry(share.term).or_default() += &chance;
-                }
+                terms.push((share.term, share.factor * &chance));
+                calls.extend((share.draw != 0).then(|| (share.term, chance.clone())));
             }
         }
-        self.hides_calls.update(|hides| hides || calls.iter().any(|(term, calls)| terms[term].abs() < *calls));
-        Ok(Line { constant, terms: terms.into_iter().filter(|term| !term.1.is_zero()).collect() })
+        let mean = Line::gathered(constant, terms);
+        let is_hidden = |(term, chance): &(usize, Ratio)| {
+            !mean.terms.binary_search_by_key(term, |it| it.0).is_ok_and(|place| mean.terms[place].1.abs() >= *chance)
+        };
+        self.hides_calls.update(|hides| hides || Line::gathered(Ratio::ZERO, calls).terms.iter().any(is_hidden));
+        Ok(mean)
+    }
+
+    /// The cases of a node that has no part in the game, with a stand-in for each bin if it is a large die.
+    fn outside(&self, walk: Walk, node: &Node, world: &World) -> Flow<Cases> {
+        let mut bins = self.bins.borrow_mut();
+        let is_total = node.is_random && world.is_empty() && (walk.want == Want::Total || node.is_total());
+        let Some(bins) = bins.as_mut().filter(|_| is_total) else { return walk.exactly(node, world) };
+        let roll = || (node.id, Vec::from_iter(node.free.iter().map(|&free| self.interpreter.get(free))));
+        let die = match bins.has_dice().then(|| bins.die_of(&roll())).flatten() {
+            Some(die) => die,
+            None => match walk.exactly(node, world)? {
+                cases if Bins::suit(&cases) => bins.add_die(roll(), cases),
+                cases => return Ok(cases),
+            },
+        };
+        Ok(bins.of(self.equation.get(), die).relabel(|bin: Bin| {
+            let term = self.add(Term::Line(bin.mean.clone().into()));
+            bins.play(term, bin);
+            self.stand_in(Sum::of(term, 0)).alone()
+        }))
     }
 
     fn statistic(&self, subject: &Arc<Node>) -> Flow<Value> {
@@ -282,7 +315,7 @@ impl<'a> Game<'a> {
 impl Method for Game<'_> {
     fn whole(&self, walk: Walk, node: &Node, world: &World) -> Flow<Option<Cases>> {
         match &node.op {
-            _ if !self.own_calls.holds(node) && !walk.has_stand_ins(node) => walk.exactly(node, world).map(Some),
+            _ if !self.own_calls.holds(node) && !walk.has_stand_ins(node) => self.outside(walk, node, world).map(Some),
             Op::Statistic(Statistic::Mean | Statistic::Chance, subject) => {
                 walk.apart(subject, world, &|| Ok(self.statistic(subject)?.certain(&World::EMPTY))).map(Some)
             }

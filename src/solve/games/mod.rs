@@ -1,6 +1,7 @@
 //! Recipes that need their own results, as systems of equations: games with cycles, recipes that scale or repeat their
 //! results, and the chance of stopping.
 
+mod bins;
 mod game;
 mod operations;
 mod stops;
@@ -9,6 +10,7 @@ mod sum;
 
 pub use stops::chance_to_stop;
 
+use self::bins::Bins;
 use self::game::{Game, Unknown};
 use crate::chain::{Decisions, Line, Unsolved, least_solution};
 use crate::dice::Face;
@@ -27,22 +29,44 @@ pub type Results = Vec<(Call, Cases, Findings)>;
 /// `None` if that is not linear.
 pub fn solve(interpreter: &Interpreter, call: &Call) -> Flow<Option<Results>> {
     let cycle = interpreter.core.recipes[call.recipe].cycle;
-    let game = Game::new(interpreter, Box::new(move |own| own == cycle), true);
-    if within_reach(game.enter(call).and_then(|_| game.explore()))?.is_none() {
-        return Ok(None);
-    }
+    let mut bins = interpreter.context.takes_shortcuts().then(Bins::default);
+    let game = loop {
+        let game = Game::new(interpreter, Box::new(move |own| own == cycle), interpreter.explains);
+        game.bins.replace(bins.take());
+        let explored = game.enter(call).and_then(|_| game.explore());
+        if !game.bins.borrow().as_ref().is_some_and(Bins::has_dice) {
+            break within_reach(explored)?.map(|()| game);
+        }
+        // Whatever goes wrong with bins, the faces themselves decide.
+        interpreter.context.check()?;
+        if explored.is_err() || game.only_draws() {
+            continue;
+        }
+        let solved = Decisions::of(game.terms.borrow().clone(), interpreter.context)?;
+        let Some(solved) = solved.ok().filter(|it| !it.rests_on_iteration) else { continue };
+        let findings = game.strategy(call, &solved);
+        let mut own = game.bins.take().expect("it has dice");
+        if !own.refine(&game.terms.borrow(), game.unknowns.borrow().values().copied(), &solved) {
+            return Ok(Some(results(&game, &solved, &findings)));
+        }
+        bins = Some(own);
+    };
+    let Some(game) = game else { return Ok(None) };
     let name = game.name_of(call);
-    if game.unknowns.borrow().keys().all(|unknown| matches!(unknown, Unknown::Draw(_))) {
+    if game.only_draws() {
         return Ok(within_reach(branching(&game, name))?.map(|cases| vec![(call.clone(), cases, Findings::default())]));
     }
-    let decisions = Decisions::of(game.terms.take(), interpreter.context)?.map_err(|why| no_value(&name, why))?;
-    let (_, findings) = interpreter.journal.apart(|| interpreter.journal.tell(game.strategy(&name, &decisions)));
+    let solved = Decisions::of(game.terms.take(), interpreter.context)?.map_err(|why| no_value(&name, why))?;
+    Ok(Some(results(&game, &solved, &game.strategy(call, &solved))))
+}
+
+fn results(game: &Game, solved: &Decisions, findings: &Findings) -> Results {
     let mut results = Results::new();
     for (unknown, term) in game.unknowns.take() {
-        let value = decisions.values[term].clone();
+        let value = solved.values[term].clone();
         match unknown {
             Unknown::Mean(subject, variables) => {
-                interpreter
+                game.interpreter
                     .solved
                     .borrow_mut()
                     .entry(subject.id)
@@ -53,7 +77,7 @@ pub fn solve(interpreter: &Interpreter, call: &Call) -> Flow<Option<Results>> {
             Unknown::Draw(_) => {}
         }
     }
-    Ok(Some(results))
+    results
 }
 
 /// Bounds on a closed node that rolls nothing outside its statistics, where the recipes of these cycles are a game.

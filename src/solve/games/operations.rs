@@ -62,6 +62,7 @@ impl Game<'_> {
 
     /// Notes a choice between these operands, and returns what it is called as an option in a longer list.
     fn note_best(&self, node: &Node, term: usize, operands: &[Value]) -> Option<Label> {
+        self.state.borrow().as_ref()?;
         let label = |place: usize| {
             let own = match operands[place] {
                 Value::StandIn(index) if let StandIn::Sum(_, label) = &self.stand_ins.borrow()[index] => label.clone(),
@@ -71,10 +72,12 @@ impl Game<'_> {
             own.filter(|_| is_listed).unwrap_or(Label::Text(node.parts[place].span))
         };
         // A roll that is weighed against the other option is part of the state.
-        let is_rolled = |&place: &usize| {
-            !matches!(node.op, Op::Each(..)) && node.parts[place].is_random && operands[place].as_number().is_some()
+        let rolled = |place: usize| {
+            let is_roll = !matches!(node.op, Op::Each(..)) && node.parts[place].is_random;
+            let ends = is_roll.then(|| self.ends(&operands[place]))?.filter(|ends| ends[0].as_number().is_some())?;
+            Some((node.parts[place].span, ends))
         };
-        let rolled = (0..2).find(is_rolled).map(|place| (node.parts[place].span, operands[place].clone()));
+        let rolled = (0..2).find_map(rolled);
         self.note(node, term, [0, 1].map(label), rolled)
     }
 }

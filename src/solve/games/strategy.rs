@@ -1,10 +1,10 @@
 //! Says which choice is best in each state of a game.
 
-use super::game::Game;
+use super::game::{Game, StandIn};
 use crate::chain::Decisions;
 use crate::dice::Face;
 use crate::eval::core::Node;
-use crate::eval::model::{Call, Passage, Value};
+use crate::eval::model::{Call, Findings, Journal, Passage, Value};
 use crate::exact::Ratio;
 use crate::support::error::Span;
 use crate::symbolic::{Step, Style};
@@ -12,6 +12,9 @@ use crate::syntax::tree::VariableId;
 
 /// So many decisions are noted.
 const MOST_DECISIONS: usize = 100_000;
+
+/// The first and the last of some values in a row.
+type Ends = [Value; 2];
 
 /// What an option is called.
 #[derive(Clone, PartialEq)]
@@ -29,7 +32,7 @@ pub struct Decision {
     place: Span,
     state: Call,
     /// What has been rolled there by then, by name.
-    rolled: Vec<(String, Value)>,
+    rolled: Vec<(String, Ends)>,
     /// Whether it is just a part of a later one.
     is_part: bool,
 }
@@ -37,25 +40,31 @@ pub struct Decision {
 /// Neighbouring states with the same choice.
 struct Stretch<'d> {
     first: &'d Decision,
-    /// Of its first state, with those of its call first.
-    values: Vec<Value>,
-    /// The last of those in its last state.
-    end: Option<Value>,
+    /// Those of its call, and then those that were rolled.
+    values: Vec<Ends>,
     choice: &'d Label,
 }
 
 impl Game<'_> {
-    pub fn note(&self, node: &Node, term: usize, options: [Label; 2], rolled: Option<(Span, Value)>) -> Option<Label> {
+    /// Of a known value or a bin.
+    pub fn ends(&self, value: &Value) -> Option<Ends> {
+        let &Value::StandIn(index) = value else {
+            return value.sources().is_empty().then(|| [value.clone(), value.clone()]);
+        };
+        let StandIn::Sum(sum, _) = &self.stand_ins.borrow()[index] else { return None };
+        let [share] = &sum.shares[..] else { return None };
+        let ends = self.bins.borrow().as_ref()?.of_term(share.term)?.ends.clone();
+        Some(ends.map(|end| (end * &share.factor + &sum.constant).into()))
+    }
+
+    pub fn note(&self, node: &Node, term: usize, options: [Label; 2], rolled: Option<(Span, Ends)>) -> Option<Label> {
         let core = self.interpreter.core;
         let state = self.state.borrow().clone()?;
         let mut decisions = self.decisions.borrow_mut();
         let decisions = decisions.as_mut().filter(|decisions| decisions.len() < MOST_DECISIONS)?;
         let mut named = Vec::new();
         for &variable in node.free.iter().filter(|free| !core.recipes[state.recipe].parameters.contains(free)) {
-            let value = self.interpreter.get(variable);
-            if !matches!(value, Value::StandIn(_)) && value.sources().is_empty() {
-                named.push((core.names[variable].clone(), value));
-            }
+            named.extend(self.ends(&self.interpreter.get(variable)).map(|ends| (core.names[variable].clone(), ends)));
         }
         named.extend(rolled.map(|(span, value)| (core.quote(span), value)));
         for option in &options {
@@ -69,7 +78,7 @@ impl Game<'_> {
         Some(Label::Earlier(decisions.len() - 1))
     }
 
-    pub fn strategy(&self, name: &str, solved: &Decisions) -> Passage {
+    pub fn strategy(&self, call: &Call, solved: &Decisions) -> Findings {
         let (decisions, core) = (self.decisions.take().unwrap_or_default(), self.interpreter.core);
         let mut stretches = Vec::new();
         for first in decisions.iter().filter(|decision| !decision.is_part) {
@@ -78,12 +87,14 @@ impl Game<'_> {
                 choice = &decisions[*earlier].options[solved.choices[decisions[*earlier].term]];
             }
             let arguments = &first.state.arguments[..core.recipes[first.state.recipe].arity];
-            let values = Vec::from_iter(arguments.iter().chain(first.rolled.iter().map(|roll| &roll.1)).cloned());
-            stretches.push(Stretch { first, end: values.last().cloned(), values, choice });
+            let arguments = arguments.iter().map(|it| [it.clone(), it.clone()]);
+            let values = Vec::from_iter(arguments.chain(first.rolled.iter().map(|roll| roll.1.clone())));
+            stretches.push(Stretch { first, values, choice });
         }
-        stretches.sort_by_cached_key(|it| (it.first.place.start, Vec::from_iter(it.values.iter().map(faces))));
+        let starts = |it: &Stretch| Vec::from_iter(it.values.iter().map(|ends| faces(&ends[0])));
+        stretches.sort_by_cached_key(|it| (it.first.place.start, starts(it)));
         stretches.dedup_by(|next, kept| kept.takes_in(next));
-        let size = self.unknowns.borrow().len();
+        let (name, size) = (self.name_of(call), self.unknowns.borrow().len());
         let mut heading = format!("`{name}` is the solution of {size} equation{}.", if size == 1 { "" } else { "s" });
         if decisions.len() == MOST_DECISIONS {
             heading += &format!(" These are the best of its first {MOST_DECISIONS} choices:");
@@ -94,14 +105,14 @@ impl Game<'_> {
             .iter()
             .map(|it| self.written(it))
             .map(|line| Step::show("", |style| if style == Style::Ascii { line.clone() } else { style.name(&line) }));
-        Passage::Chain([Step::say(heading)].into_iter().chain(lines).collect())
+        let (passage, journal) =
+            (Passage::Chain([Step::say(heading)].into_iter().chain(lines).collect()), Journal::default());
+        journal.apart(|| journal.tell(passage)).1
     }
 
-    fn written(&self, Stretch { first, values, end, choice }: &Stretch) -> String {
-        let (core, mut texts) = (self.interpreter.core, Vec::from_iter(values.iter().map(Value::to_string)));
-        if let (Some(text), Some(end), true) = (texts.last_mut(), end, values.last() != end.as_ref()) {
-            *text += &format!("..{end}");
-        }
+    fn written(&self, Stretch { first, values, choice }: &Stretch) -> String {
+        let text = |[first, last]: &Ends| if first == last { first.to_string() } else { format!("{first}..{last}") };
+        let (core, texts) = (self.interpreter.core, Vec::from_iter(values.iter().map(text)));
         let recipe = &core.recipes[first.state.recipe];
         let (arguments, rolled) = texts.split_at(recipe.arity);
         let mut line = if arguments.is_empty() {
@@ -122,15 +133,17 @@ impl Game<'_> {
 
 impl Stretch<'_> {
     fn takes_in(&mut self, next: &Stretch) -> bool {
-        let front = self.values.len().saturating_sub(1);
-        let number = |value: &Option<Value>| value.as_ref()?.as_number().cloned();
-        let follows =
-            self.end == next.end || number(&self.end).is_some_and(|end| Some(end + Ratio::ONE) == number(&next.end));
         let is_alike =
             (self.first.place, self.choice, self.values.len()) == (next.first.place, next.choice, next.values.len());
-        let joins = is_alike && follows && self.values[..front] == next.values[..front];
+        let (Some(([_, end], front)), Some(([start, last], others))) =
+            (self.values.split_last_mut(), next.values.split_last())
+        else {
+            return is_alike;
+        };
+        let follows = end == last || end.as_number().is_some_and(|end| Some(&(end + Ratio::ONE)) == start.as_number());
+        let joins = is_alike && follows && front == others;
         if joins {
-            self.end.clone_from(&next.end);
+            end.clone_from(last);
         }
         joins
     }
