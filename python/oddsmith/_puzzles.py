@@ -40,6 +40,9 @@ class _Reliability:
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and vars(self) == vars(other)
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: ask it for .chance(), or for .chance(p)>"
+
     def _reading(self, has_p: bool) -> tuple[object, ...]:
         """The maker's further arguments."""
         return ()

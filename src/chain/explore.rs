@@ -132,9 +132,8 @@ pub fn outgrown(error: Error, growth: Option<String>, context: &Context) -> Erro
 /// `growth` says what has been reached.
 pub fn endless(growth: &str) -> Error {
     Error::limit(format!("there are endlessly many states: {growth}, and can go past every bound"))
-        .with_help(
-            Remedy::Simulate
-                .advise("a mean may then be infinite; stop it at a second wall too, or estimate it with {}"),
-        )
+        .with_help(Remedy::Simulate.advise(
+            "it may never end, or have no finite mean; ask `stops(...)`, give it a second wall, or estimate it with {}",
+        ))
         .because(Cause::Endless)
 }

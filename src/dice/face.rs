@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+use super::Members;
 use super::list::{List, pair};
 use crate::exact::Ratio;
 use crate::support::error::{Cause, Error, ErrorKind, Result};
@@ -150,11 +151,23 @@ impl Test {
         if *self == Test::all([]) { other.clone() } else { Test::all([self.clone(), other.clone()]) }
     }
 
+    pub fn passing(&self, members: &Members) -> Result<Members> {
+        let mut passing = Members::new();
+        for member in members {
+            passing.extend(self.passes(&member.0)?.then(|| member.clone()));
+        }
+        Ok(passing)
+    }
+
     pub fn passes(&self, face: &Face) -> Result<bool> {
         Ok(match self {
             Test::Beyond(side, bound) => face.plain_number()?.cmp(bound) == *side,
             Test::Among(faces) => {
                 face.check_comparable()?;
+                if let (Face::List(_), Some(Face::Number(_) | Face::Label(_))) = (face, faces.last()) {
+                    return Err(Error::bad_input(format!("the list {face} is tested here as if it were one face"))
+                        .with_help("compare whole lists, as in `sum(row == [1, 2] for row in rows)`"));
+                }
                 faces.binary_search(&face.plain()).is_ok()
             }
             Test::Parity(remainder) => face.plain_number()?.modulo(&Ratio::whole(2)) == Some(Ratio::whole(*remainder)),

@@ -7,7 +7,7 @@
 use super::choices::{Choice, Choices};
 use super::plan::{Counters, Plan};
 use super::row::{Digit, Row};
-use super::{Hand, Observation, Observed, Pool, Reading, mapped, shortcuts};
+use super::{Hand, Observation, Observed, Pool, Reading, count, mapped, shortcuts};
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::support::context::Context;
 use crate::support::error::Result;
@@ -125,6 +125,9 @@ pub fn read_known(observation: &Observation) -> Result<Observed> {
     }
     match (observation.reading, &observation.hands[..]) {
         (Reading::Members, [Hand::Known(members)]) => Ok(Observed::Members(members.clone())),
+        (Reading::Size, [Hand::Known(members)]) if observation.window.is_none() => {
+            Ok(Observed::Number(count(members).into()))
+        }
         (Reading::Sum, [Hand::Known(members)]) if observation.rates.is_empty() => members
             .iter()
             .map(|(face, count)| Ok(face.number()? * Ratio::from(*count)))

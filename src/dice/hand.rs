@@ -139,6 +139,13 @@ impl Hand {
         if members.is_empty() {
             return self;
         }
+        if let Hand::Known(own) = &self
+            && !own.iter().chain(members).any(|member| member.0.is_symbolic())
+        {
+            let taken = |face: &Face| members.binary_search_by(|it| it.0.cmp(face)).map_or(0, |place| members[place].1);
+            let left = own.iter().map(|(face, copies)| (face.clone(), copies.saturating_sub(taken(face))));
+            return Hand::Known(Arc::new(left.filter(|member| member.1 > 0).collect()));
+        }
         let less = Hand::Without([self, Hand::Known(members.clone().into())].into());
         less.clone().settled().unwrap_or(less)
     }
@@ -157,6 +164,11 @@ impl Hand {
     pub fn settled(self) -> Result<Hand> {
         if !self.pools().is_empty() {
             return Ok(self);
+        }
+        if let Hand::Filter(hand, test) = &self
+            && let Hand::Known(members) = &**hand
+        {
+            return Ok(Hand::Known(test.passing(members)?.into()));
         }
         let Observed::Members(members) = read_known(&Observation::of(Reading::Members, vec![self]))? else {
             unreachable!("members were asked for")

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::mapped::{View, take_views};
 use super::suits::Suits;
-use super::{Face, Hand, Image, Mapping, Members, Observation, Pool, Reading, count, gather};
+use super::{Face, Hand, Image, Mapping, Observation, Pool, Reading, count, gather};
 use crate::exact::{Map, Odds, Ratio, Weight};
 
 /// Pools whose faces are the numbers of groups, and what is observed of them.
@@ -94,11 +94,7 @@ fn as_view(hand: &Hand, pools: &[&Pool]) -> Option<(usize, Mapping)> {
         }
         Hand::Filter(inner, test) => {
             let (pool, mapping) = as_view(inner, pools)?;
-            let passing = |dice: &Members| {
-                let passes = dice.iter().map(|die| test.passes(&die.0).ok()).collect::<Option<Vec<bool>>>()?;
-                Some(dice.iter().zip(passes).filter(|it| it.1).map(|it| it.0.clone()).collect())
-            };
-            Some((pool, mapping.changed(passing)?))
+            Some((pool, mapping.changed(|dice| test.passing(dice).ok())?))
         }
         _ => None,
     }

@@ -40,10 +40,18 @@ pub struct Suits {
 
 /// All the ways to take so many cards, with no more of each suit than these.
 fn shapes(cards: u64, most: &[u64]) -> Vec<Shape> {
-    let Some((&last, others)) = most.split_last() else { return Vec::from_iter((cards == 0).then(Shape::new)) };
-    let with =
-        |own: u64| shapes(cards - own, others).into_iter().map(move |shape| shape.into_iter().chain([own]).collect());
-    (cards.saturating_sub(others.iter().sum())..=cards.min(last)).flat_map(with).collect()
+    let (mut shapes, mut later) = (vec![(Shape::new(), cards)], most.iter().sum::<u64>());
+    for &most in most {
+        later -= most;
+        for (shape, left) in std::mem::take(&mut shapes) {
+            for own in left.saturating_sub(later)..=left.min(most) {
+                let mut longer = Shape::from_slice(&shape);
+                longer.push(own);
+                shapes.push((longer, left - own));
+            }
+        }
+    }
+    shapes.into_iter().map(|(shape, _)| shape).collect()
 }
 
 impl Suits {
@@ -96,11 +104,13 @@ impl Suits {
             return Ok(moves.clone());
         }
         let mut moves: Map<(usize, usize), Weight> = Map::default();
+        let choices = |&copies: &u64| {
+            (0..=copies.min(taken as u64)).map(|own| Ok(binomial(copies.into(), own.into())?.into())).collect()
+        };
+        let choices: Vec<Vec<Weight>> = key.0.iter().map(choices).collect::<Result<_>>()?;
         for more in shapes(taken as u64, &key.0) {
-            let mut ways = Weight::ONE;
-            for (&copies, &own) in key.0.iter().zip(&more) {
-                ways = ways * Weight::from(binomial(copies.into(), own.into())?);
-            }
+            let ways =
+                choices.iter().zip(&more).fold(Weight::ONE, |ways, (choices, &own)| ways * &choices[own as usize]);
             for (from, shape) in self.shapes[held].iter().enumerate() {
                 let next = self.sorted(shape.iter().zip(&more).map(|(held, more)| held + more).collect());
                 // A shape that could not take these cards has no weight at this rank.

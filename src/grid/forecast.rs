@@ -22,6 +22,10 @@ const SECONDS_IN_HALVES: f64 = 2e-9;
 const MOST_TABLE_BYTES: f64 = 1e9;
 /// The width of the model that says how much larger a grid's halves are than its automaton.
 const HALVED_WIDTH: usize = 9;
+/// Mapping the halves takes so many times the room of the finished map.
+const MAPPING: f64 = 5.5;
+/// A wide grid's map grows by about this share of the factor by which a model's does.
+const SLOWING: f64 = 0.88;
 /// Minimising a state pays once about so many bytes are swept through it.
 const MINIMISING_BYTES: f64 = 3000.0;
 /// While the tables are built: two layers of states, their hash table, and the set that closes a cycle.
@@ -69,11 +73,11 @@ impl Demand {
         if tables_win(size) {
             return Ok(false);
         }
-        let halves = in_halves(layout, circuit, size, context)?;
+        let halves = *context.memo(SizeInHalves(layout.clone()), || in_halves(layout, circuit, size, context))?;
         if tables_win(halves) {
             return Ok(false);
         }
-        context.reserve((halves.breadth * self.word_bytes) as u128, "this grid")?;
+        context.reserve((halves.breadth * self.word_bytes).max(halves.stored * MAPPING) as u128, "this grid")?;
         in_time("this grid", seconds(halves), max_work).map(|()| true)
     }
 }
@@ -131,6 +135,9 @@ pub(super) fn size(layout: &Layout, circuit: &Circuit, context: &Context) -> Res
 #[derive(PartialEq, Eq, Hash)]
 struct SizeOf(Layout);
 
+#[derive(PartialEq, Eq, Hash)]
+struct SizeInHalves(Layout);
+
 impl Footprint for Size {
     fn footprint(&self) -> u64 {
         size_of::<Size>() as u64
@@ -159,18 +166,20 @@ fn extrapolated(layout: &Layout, circuit: &Circuit, context: &Context) -> Result
 }
 
 /// The size of a grid's halves, from that of its automaton. Their ratio grows as some power of the width, which two models give.
+/// What is `stored` is the bytes of their map.
 fn in_halves(layout: &Layout, circuit: &Circuit, size: Size, context: &Context) -> Result<Size> {
-    let ratios = |width: usize| -> Result<[f64; 2]> {
+    let ratios = |width: usize| -> Result<[f64; 3]> {
         let (layout, circuit) = model(layout, circuit, width);
         let (whole, halves) = (measured(&circuit, context)?, Halves::new(&layout, &circuit, context)?);
-        Ok([halves.states as f64 / whole.breadth, halves.visited() / whole.visited])
+        Ok([halves.states as f64 / whole.breadth, halves.visited() / whole.visited, halves.footprint() as f64])
     };
     let full_width = circuit.course.width(layout);
     let width = HALVED_WIDTH + (full_width - HALVED_WIDTH) % 2;
     let (narrow, wide) = (ratios(width - 2)?, ratios(width)?);
     let steps = (full_width as f64 / width as f64).ln() / (width as f64 / (width - 2) as f64).ln();
     let [breadth, visited] = [0, 1].map(|it| wide[it] * (wide[it] / narrow[it]).powf(steps));
-    Ok(Size { breadth: size.breadth * breadth, stored: 0.0, visited: size.visited * visited })
+    let stored = wide[2] * (SLOWING * wide[2] / narrow[2]).powf((full_width - width) as f64 / 2.0);
+    Ok(Size { breadth: size.breadth * breadth, stored, visited: size.visited * visited })
 }
 
 fn model_lines(layout: &Layout, circuit: &Circuit, width: usize) -> usize {

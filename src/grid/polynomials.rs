@@ -153,10 +153,16 @@ impl Sweep<'_> {
             vectorised(
                 #[inline(always)]
                 || {
-                    for (state, row) in (task * rows_per_task..).zip(rows.chunks_exact_mut(per_row)) {
-                        if stride.reachable.as_ref().is_none_or(|reachable| reachable[state]) {
-                            let ends = ends(state, &tables);
+                    // Looking up all the ways first lets the processor wait for many of them at once.
+                    let states = task * rows_per_task..task * rows_per_task + rows.len() / per_row;
+                    let can_occur = |state: usize| stride.reachable.as_ref().is_none_or(|reachable| reachable[state]);
+                    let ends = Vec::from_iter(states.map(|state| can_occur(state).then(|| ends(state, &tables))));
+                    for (place, row) in rows.chunks_exact_mut(per_row).enumerate() {
+                        if let Some(ends) = ends[place] {
                             add_rows(row, from, each(|term| ends[term] * per_later_row + offsets[term]), prime);
+                        } else if ends.get(place + 1).is_some_and(Option::is_none) {
+                            // Neither this row nor the next is ever read.
+                            continue;
                         }
                         row.as_flattened_mut()[filled..].fill(0);
                     }

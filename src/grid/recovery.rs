@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::build::Build;
+use super::build::{Build, Engine};
 use super::circuit::Weighing;
 use super::importance::Importance;
 use super::lanes::Residue;
@@ -55,14 +55,10 @@ impl Recovery {
     }
 
     /// The chance of winning for each, from sweeps that they share.
-    pub fn all(
-        recoveries: &[Self],
-        won: impl Fn(&[Residue]) -> Result<Vec<u32>>,
-        context: &Context,
-    ) -> Result<Vec<Fraction>> {
+    pub(super) fn all(recoveries: &[Self], build: &Build<impl Engine>) -> Result<Vec<Fraction>> {
         let lanes = Vec::from_iter(recoveries.iter().flat_map(|recovery| recovery.lanes.iter().copied()));
-        let mut residues = won(&lanes)?.into_iter();
-        recoveries.iter().map(|recovery| context.check().map(|()| recovery.fraction(&mut residues))).collect()
+        let mut residues = build.won(&lanes)?.into_iter();
+        recoveries.iter().map(|recovery| build.context.check().map(|()| recovery.fraction(&mut residues))).collect()
     }
 
     /// Of each of so many places or parts. One that has no gate has none.

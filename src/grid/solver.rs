@@ -13,7 +13,7 @@ use super::counts::{counts, expand, weigh};
 use super::forecast::{self, Demand};
 use super::halves::Halves;
 use super::importance::Importance;
-use super::lanes::{Float, Residue};
+use super::lanes::Float;
 use super::layout::Layout;
 use super::limbs::Limbs;
 use super::numbering::WON;
@@ -24,7 +24,7 @@ use super::sweep::{Ending, run_all};
 use super::threshold::crossing;
 use crate::exact::gcd::Denominator;
 use crate::exact::{Fraction, Polynomial};
-use crate::support::context::{Context, Words, fingerprint};
+use crate::support::context::Context;
 use crate::support::error::{Error, Result};
 
 /// The decimal places of a threshold that floats can usually prove.
@@ -71,17 +71,6 @@ impl Solver<'_> {
         self.context.memo(HalvesOf(self.layout.clone()), || Halves::new(self.layout, circuit, self.context))
     }
 
-    /// The residues of the chance, which other machines may share.
-    fn won_by_halves(&self, circuit: &Circuit, lanes: &[Residue]) -> Result<Vec<u32>> {
-        let sweep = |range: Range<usize>| self.halves(circuit)?.won::<_, 16>(&lanes[range], self.context);
-        if !self.context.has_ledger() {
-            return sweep(0..lanes.len());
-        }
-        let piece = |range| Ok(Words::from_iter(sweep(range)?.into_iter().map(u64::from)));
-        let pieces = self.context.in_pieces((fingerprint(self.layout), lanes), lanes.len(), &piece)?;
-        Ok(pieces.into_iter().flatten().map(|word| word as u32).collect())
-    }
-
     /// The automaton, once it is clear that `demand` can be met.
     fn automaton(&self, demand: Demand) -> Result<Arc<Automaton>> {
         let Self { layout, max_work, context } = *self;
@@ -115,13 +104,14 @@ impl Solver<'_> {
         let recoveries = || ps.iter().map(|p| self.recovery(p)).collect::<Result<Vec<_>>>();
         let demand = Demand::of::<u32>(lanes, 1, 2);
         if let Some(circuit) = self.wide(demand)? {
-            return Recovery::all(&recoveries()?, |lanes| self.won_by_halves(&circuit, lanes), self.context);
+            let build = Build::new(Some(self.layout), 1, self.context, || self.halves(&circuit))?;
+            return Recovery::all(&recoveries()?, &build);
         }
         if let Some(chances) = self.in_limbs(ps, demand)? {
             return Ok(chances);
         }
         let build = self.build(demand)?;
-        Recovery::all(&recoveries()?, |lanes| build.won(lanes), self.context)
+        Recovery::all(&recoveries()?, &build)
     }
 
     /// The chances, if whole numbers will do for each. Only residues can be shared out among machines.

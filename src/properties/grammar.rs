@@ -478,10 +478,13 @@ pub const SUITS: Rules = &[
         "{(1, 1): 2, (1, 2), (2, 1), (2, 2), (3, 3), (4, 2)}"]),
     ('Q', &["$B", "$N", "($N, $N)", "$N given $B", "mean($N)"]),
     ('B', &["$k in rs", "$N $c $k", "($B or $B)", "($B and $B)", "all(x in rs for x in {1, 3})", "any(s == $k for (_, s) in h)",
-        "(2, 1) in h"]),
+        "(2, 1) in h", "any(r == q and s != t for (r, s) in h, (q, t) in h)", "all($C $c $k for t in 1..3)"]),
+    ('C', &["count(ss, t)", "count(rs, t)", "count({s for (_, s) in h}, t)", "sum(s == t for (_, s) in h)", "sum(r >= t for (r, _) in h)",
+        "size({r for (r, s) in h if s == t and r > $k})", "(let n = count({r % 2 for (r, _) in h}, t); n * n)"]),
     ('N', &["largest_set(ss)", "distinct(ss)", "longest_straight(rs)", "largest_set(rs)", "sets(rs)", "count(ss, $k)", "max(rs)",
         "sum(max(0, r - $k) for (r, _) in h)", "min(count(ss, t) for t in 1..2)", "size({r for (r, s) in h if s == 1})",
-        "longest_straight({r for (r, s) in h if s == 2})", "$N + $N"]),
+        "longest_straight({r for (r, s) in h if s == 2})", "$N + $N", "max($C for t in 1..2)", "count({$C for t in {1, 2, 2}}, $k)",
+        "sum(t * $C for t in 0..3)", "distinct({count(rs, t) for t in rs})"]),
 ];
 
 /// Recipes with endlessly many states.

@@ -142,7 +142,7 @@ families! {
     tuples, long_tuples: [WORDS, TUPLES], numeric, 100, 73;
     orders, long_orders: [WORDS, ORDERS], numeric, 300, 80;
     events, long_events: [WORDS, EVENTS], numeric, 150, 60;
-    suits, long_suits: [WORDS, SUITS], numeric, 60, 75;
+    suits, long_suits: [WORDS, SUITS], numeric, 100, 75;
     endless, long_endless: [WORDS, ENDLESS], numeric, 16, 30;
     circular, long_circular: [WORDS, CIRCULAR, REROLLS], numeric, 60, 80;
     enclosed_exploding, long_enclosed_exploding: [WORDS, EXPLODING], enclosed, 40, 88;

@@ -67,3 +67,22 @@ fn a_long_table_is_read_from_its_marks() {
     assert_eq!(chances[last], table.chance_between(last..last + 5));
     assert_eq!((&chances[last], at_most[last].to_string()), (&at_least[last], "1".into()));
 }
+
+#[test]
+fn a_large_die_in_bins() {
+    for game in [
+        "max(d600, mean(v) - 1)",
+        "min(2d300, mean(v) + 3/2)",
+        "max(d{1..599, 900: 20}, 0.99 * mean(v), 550)",
+        "let x = d600; if x >= mean(v) - 2 then x else v - 2",
+        "let x = d600; if x > 450 then max(x, mean(v) + 10) / 2 else max(x, mean(v) - 5)",
+        "let x = d600; max(abs(x - 200), mean(v) - 1)",
+        "let x = d600; max(x % 7 + x, mean(v) - 1)",
+        "let x = d600; let again = mean(v) - 1; mean(max(x + (if d2 == 1 then 9 else 0), again))",
+        "if d2 == 1 then max(d600, mean(v) - 1) else min(d700, mean(v) + 1)",
+        "max(d600, mean(v))",
+    ] {
+        hold(&format!("def v = {game}; mean(v)"));
+    }
+    hold("def v(n) = max(d600 - 20 * n, mean(v((n + 1) % 3)) - 1); mean(v(0))");
+}

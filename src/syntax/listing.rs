@@ -37,7 +37,7 @@ pub enum Listing {
     Matrix,
     /// Its argument, if that is a number of steps.
     Steps,
-    /// The list of a chain's first states: all that a matrix has, or else just the argument.
+    /// The list of a chain's first states: all that a matrix has, or else just the argument. A handful stays as it is.
     Starts {
         of_matrix: bool,
     },

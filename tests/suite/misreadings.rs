@@ -298,3 +298,32 @@ fn counting_subsets_says_that_like_ones_count_once() {
     assert!(note("count({sum(x) for x in subsets(3d6)}, 7)"));
     assert!(!note("any(sum(x) == 7 for x in subsets(3d6))"));
 }
+
+#[test]
+fn one_value_is_not_taken_for_its_members() {
+    are_refused(
+        "misread_members",
+        &[
+            ("let hands = [3d6 for i in 1..2]; 6 in hands[1]", &["91/216"]),
+            ("let hands = [3d6 for i in 1..2]; any(largest_set(h) >= 2 for h in hands)", &["56/81"]),
+            (r#"size({s for s in "CDHS"})"#, &["4"]),
+            ("sum([s for s in 4])", &["10"]),
+            ("let (a, b) = draw(2, {(1, 5), (2, 0)}); a < b", &["1"]),
+            ("let (a, b) = shuffle(1..3)[1..2]; a < b", &[]),
+            ("longest_straight(draw(2, {(r, s) for r in 1..3, s in 1..2}))", &[]),
+            ("count([[1, 2], [3, 4]], [1, 2])", &[]),
+            (r#"let x = [coin for i in 1..4]; x[1] == "heads""#, &["1/2"]),
+            ("let r = d2 until last(r, 3) == [1, 2, 1]; mean(size(r))", &["10"]),
+            (r#"let r = coin until last(r, 2) == "HH"; mean(size(r))"#, &["6"]),
+            ("let x = d6 in x > 4", &["1/3"]),
+            ("def at(n) = after(n, [[0.9, 0.1], [0.5, 0.5]], 1); at(1) == 1 and at(2) == 1", &[]),
+        ],
+    );
+    are_answered(&[
+        ("let t = (d6, d8); t[1] == 6", "1/6"),
+        ("all(c[1] == 3 for c in draw(2, {(r, s) for r in 1..3, s in 1..2}))", "1/15"),
+        ("let a = chance(0.1); let b = chance(0.2); a given b", "1/10"),
+        ("binomial(3, 0.0) == 0", "1"),
+        ("binomial(3, 0)", "1"),
+    ]);
+}

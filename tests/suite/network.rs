@@ -417,6 +417,9 @@ fn directions_are_read_however_they_are_written() {
         "a -> b: 0.9\nb -> c: 0.9\na <- c: 0.9",
         "from,to,directed\na,b,Y\nb,c,N\nc,a,1.0",
         "from,to,direction\na,b,one-way\nb,c,two-way\nc,a,one-way",
+        "from,direction,to,p\na,->,b,0.9\nb,<->,c,0.9\na,<-,c,0.9",
+        "from,to,flow\nb,a,<-\nb,c,both\nc,a,forward",
+        "Source,Target,Edge Type\na,b,Directed\nb,c,Undirected\nc,a,Directed",
         "from,to,bidirectional\na,b,no\nb,c,yes\nc,a,no",
         "from,to,type,is_directed\na,b,fibre,true\nb,c,copper,\nc,a,fibre,true",
     ] {
@@ -426,6 +429,7 @@ fn directions_are_read_however_they_are_written() {
         "a -> b,0.9\nb -> c,0.9\na -> c 0.5",
         "a -> b,c\nb -> c\na -> c",
         "from,to,oneway\na,b,yes\nb,c,no\na,c,-1",
+        "from,to,direction\na,b,north\nb,c,east\nc,a,west",
         "Source,Target,Type\na,b,Directed\nb,c,Directd\nc,a,Directed",
         "Source,Target,Type\na,b,Directed\nb,c,\nc,a,Directed",
     ] {

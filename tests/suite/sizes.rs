@@ -25,6 +25,10 @@ fn endless_chains_hold_their_closed_forms() {
         (walk("d{-1: 3, 1}") + "; mean(t(5))", "5 / (1/2)"),
         (walk("d{-1: 3, 1}") + "; variance(t(2))", "2 * (3/4) / (1/2)^3"),
         (walk("d{-1: 3, 1}") + "; mean(t(d6!))", "mean(d6!) / (1/2)"),
+        ("let r = d6 until count(r, > 2) > count(r, <= 2); mean(size(r))".into(), "1 / (1/3)"),
+        ("let r = d6 until count(r, > 1) - 2 * count(r, 1) >= 3; mean(sum(r))".into(), "3 / (1/2) * 7/2"),
+        // A quarter ends after 2 steps, an eighth after 4, 5/64 after 6, and 7/128 after 8.
+        (walk("d{-1, 1}") + "; median(t(2))", "8"),
         (walk("d{-1, 1: 2}") + "; stops(t(3))", "(1/2)^3"),
         (walk("dF") + "; stops(t(3))", "1"),
         (walk("Binomial(2, 0.3) - 1") + "; mean(t(1))", "1 / (1 - 0.6)"),
@@ -49,6 +53,7 @@ fn endless_chains_hold_their_closed_forms() {
 fn a_walk_that_returns_step_by_step_has_an_exact_mean() {
     assert_eq!(plain(&[&(walk("d{-1: 20, 1: 18}") + "; mean(t(100))")]), "1900");
     assert_eq!(plain(&[&(walk("d{-1: 9, 0, 3, 5}") + "; mean(t(d4))")]), "30");
+    assert_eq!(plain(&["let r = d{-1: 2, 1} until sum(r) == -4; mean(size(r))"]), "12");
 }
 
 #[test]
@@ -104,8 +109,8 @@ fn large_dice_need_no_table() {
         ("let k = d8; k == 1 given all(d8 >= k for i in 1..300)", "8^300 / sum(j^300 for j in 1..8)"),
         ("any(d100 == 1 for i in 1..2000)", "1 - (99/100)^2000"),
         ("mean(product(20d20))", "(21/2)^20"),
-        // Keep a roll from 956 up.
-        ("def v = max(d1000, mean(v) - 1); mean(v)", "(sum({956..1000}) - 955) / 45"),
+        // Keep a roll from 99,554 up.
+        ("def v = max(d100000, mean(v) - 1); mean(v)", "(sum({99554..100000}) - 99553) / 447"),
     ] {
         assert_eq!(ends(source), ends(formula), "{source}");
     }
@@ -126,6 +131,17 @@ fn seven_cards_have_the_published_counts() {
         ends(&format!("{hand}; largest_set({{s for (_, s) in h}}) >= 5")),
         ends("(4047644 + 41584) / 133784560")
     );
+}
+
+#[test]
+fn bridge_hands_have_their_shapes() {
+    let hand = "let h = draw(13, {(r, s) for r in 2..14, s in 1..4})";
+    for length in ["count({s for (_, s) in h}, t)", "sum(s == t for (_, s) in h)"] {
+        let flat = format!("{hand}; let lengths = {{{length} for t in 1..4}}; min(lengths) == 3");
+        assert_eq!(ends(&flat), ends("4 * binomial(13, 4) * binomial(13, 3)^3 / binomial(52, 13)"));
+    }
+    let pair = "let h = draw(2, {(r, s) for r in 2..14, s in 1..4}); any(r == q and s != t for (r, s) in h, (q, t) in h)";
+    assert_eq!(ends(pair), ends("3/51"));
 }
 
 #[test]

@@ -106,3 +106,32 @@ fn a_symbol_may_have_a_range_or_be_a_threshold() {
     );
     assert!(run(&["symbol ac in 10..25; d20 >= ac", "--at", "ac=9"]).refusal(2).contains("from 10 to 25"));
 }
+
+#[test]
+fn a_chain_of_handfuls_keeps_its_dice_apart() {
+    let urn = "def s(h) = (let c = draw(1, h); pool(without(h, c), 1 - c))";
+    for (source, value) in [
+        ("def s(h) = 2d2; max(stationary(s, 2d2)) == 2", "3/4"),
+        ("def s(h) = pool(keep(h, 6), (3 - count(h, 6))d6); stationary(s, 3d6) == 18", "1"),
+        ("def s(x) = (x % 2 + 1)d2; size(stationary(s, 1)) == 2", "1/2"),
+        (&format!("{urn}; stationary(s, {{0, 0, 0}}) == 1"), "3/8"),
+    ] {
+        assert_eq!(plain(&[source]), value, "{source}");
+    }
+}
+
+#[test]
+fn a_chain_may_settle_elsewhere_at_one_value() {
+    let stuck = "stationary([[1 - p, p], [0, 1]], 1)";
+    assert_eq!(plain(&[&format!("symbol p; {stuck} == 2")]), "Piecewise((0, Eq(p, 0)), (1, True))");
+    assert_eq!(plain(&[&format!("solve(P({stuck} == 1) == 1 - p/2 for p between 0 and 1)")]), "0");
+    assert_eq!(plain(&[&format!("argmin(P({stuck} == 2) - p/2 for p between 0 and 1)")]), "0");
+    let both = run(&[&format!("solve(P({stuck} == 2) == p for p between 0 and 1)")]);
+    assert!(both.refusal(2).contains("several solutions: 0, 1"));
+}
+
+#[test]
+fn bounds_never_show_a_chance_as_certain() {
+    let rare = "def f(n) = if n == 0 then \"lost\" else if d2 == 1 then \"won\" else f(n - 1); f(70)";
+    assert!(run(&[rare, "--approx"]).answer().contains(">99.99%"));
+}

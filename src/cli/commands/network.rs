@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
     /// Two or more nodes that have to be joined; with one-way links, a source and those that it has to reach [default: all]
-    #[arg(long, value_name = "NODE", num_args = 1..)]
+    #[arg(long, value_name = "NODE", num_args = 1.., action = clap::ArgAction::Set)]
     between: Vec<String>,
     /// The chance for links without their own: 0.9, 9/10, 90% or a range 0..1:0.05. Repeatable [default: 0..1:0.1]
     #[arg(short, value_name = "P", conflicts_with_all = ["counts", "polynomial"])]

@@ -319,7 +319,7 @@ impl<'a> Lowering<'a> {
             {
                 return Node::new(
                     Op::Over(*variable, Task::Stationary),
-                    vec![self.value(source), self.number(body)],
+                    vec![self.value(source), self.value(body)],
                     span,
                 );
             }

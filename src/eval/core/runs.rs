@@ -6,8 +6,9 @@ use super::recipes::mark_tails;
 use super::{Core, Node, Op, Place, Primitive, Recipe, TestForm, Want};
 use crate::dice::Face;
 use crate::exact::Ratio;
+use crate::support::error::Span;
 use crate::support::stack::deep;
-use crate::syntax::tree::{Function, VariableId};
+use crate::syntax::tree::{Function, Operator, VariableId};
 
 /// A number that follows from a run, and that each roll adds to or replaces.
 #[derive(Clone, PartialEq)]
@@ -16,6 +17,8 @@ enum Tally {
     Size,
     Count(Vec<TestForm>, Vec<Face>),
     Last,
+    /// Several that add up, each with its factor. A count against another then takes one counter, not two.
+    Mixed(Vec<(Tally, Ratio)>),
 }
 
 /// The tally that the node is, and the node that it is of.
@@ -42,10 +45,58 @@ fn replaced(node: &Node, run: VariableId, value: &mut dyn FnMut(Tally) -> Node) 
     match as_tally(node) {
         _ if !node.uses(run) => Some(node.clone()),
         Some((tally, of)) if of.is_variable(run) => Some(value(tally)),
+        _ if let Some(node) = mixed(node, run, value) => Some(node),
         _ if matches!(node.op, Op::Variable(_) | Op::Until(..) | Op::Statistic(..)) => None,
         _ => {
             let parts = node.parts.iter().map(|part| deep(|| replaced(part, run, value)));
             Some(Node::new(node.op.clone(), parts.collect::<Option<_>>()?, node.span))
+        }
+    }
+}
+
+/// As [`replaced`], for a sum or a comparison of several tallies and of terms that do not read the run.
+fn mixed(node: &Node, run: VariableId, value: &mut dyn FnMut(Tally) -> Node) -> Option<Node> {
+    let (span, minus) = (node.span, Ratio::whole(-1));
+    let mut open = match node.ordering() {
+        Some(_) => vec![(&node.parts[0], Ratio::ONE), (&node.parts[1], minus.clone())],
+        None => vec![(node, Ratio::ONE)],
+    };
+    let (mut tallies, mut terms) = (Vec::new(), Vec::new());
+    while let Some((node, factor)) = open.pop() {
+        let number = |node: &Node| if let Op::Constant(Face::Number(it)) = &node.op { Some(it.clone()) } else { None };
+        match (&node.op, &node.parts[..], as_tally(node)) {
+            _ if !node.uses(run) => terms.push(times(&factor, node.clone())),
+            (.., Some((tally, of))) if of.is_variable(run) && tally != Tally::Last => tallies.push((tally, factor)),
+            (Op::Sum, parts, _) => open.extend(parts.iter().map(|part| (part, factor.clone()))),
+            (Op::Primitive(Primitive::Negate), [part], _) => open.push((part, factor * &minus)),
+            (Op::Primitive(Primitive::Arithmetic(Operator::Multiply)), [a, b], _) => {
+                open.push(number(a).map(|by| (b, by * &factor)).or(number(b).map(|by| (a, by * &factor)))?);
+            }
+            _ => return None,
+        }
+    }
+    terms.push(value(Tally::Mixed(Some(tallies).filter(|it| it.len() > 1)?)));
+    let (sum, zero) = (Node::sum(terms, span), Node::constant(Face::Number(Ratio::ZERO), span));
+    Some(if node.ordering().is_some() { Node::new(node.op.clone(), vec![sum, zero], span) } else { sum })
+}
+
+fn times(factor: &Ratio, node: Node) -> Node {
+    let (span, multiply) = (node.span, Primitive::Arithmetic(Operator::Multiply));
+    Node::primitive(multiply, vec![Node::constant(Face::Number(factor.clone()), span), node], span)
+}
+
+impl Tally {
+    /// What the roll with this name adds to it.
+    fn gain(&self, roll: VariableId, span: Span) -> Node {
+        let (roll_node, constant) = (Node::new(Op::Variable(roll), vec![], span), |it| Node::constant(it, span));
+        match self {
+            Tally::Sum | Tally::Last => total(roll_node),
+            Tally::Size => constant(Face::Number(Ratio::ONE)),
+            Tally::Count(tests, faces) => {
+                let parts = [roll_node].into_iter().chain(faces.iter().cloned().map(constant)).collect();
+                Node::size_of(&Node::primitive(Primitive::Keep(tests.clone(), true), parts, span))
+            }
+            Tally::Mixed(all) => Node::sum(all.iter().map(|(it, by)| times(by, it.gain(roll, span))).collect(), span),
         }
     }
 }
@@ -122,14 +173,7 @@ impl Core {
             Node::new(Op::Call(recipe, Place::Inner), after.iter().chain(&until.free).map(variable).collect(), span);
         let mut body = Node::new(Op::If, vec![replaced(condition, *run, &mut value)?, result, onward], span);
         for ((tally, before), after) in kept.iter().zip(&before).zip(&after) {
-            let gain = match tally {
-                Tally::Sum | Tally::Last => total(variable(&latest)),
-                Tally::Size => constant(&Face::Number(Ratio::ONE)),
-                Tally::Count(tests, faces) => {
-                    let parts = [variable(&latest)].into_iter().chain(faces.iter().map(constant)).collect();
-                    Node::size_of(&Node::primitive(Primitive::Keep(tests.clone(), true), parts, span))
-                }
-            };
+            let gain = tally.gain(latest, span);
             body = Node::new(Op::Let(*after), vec![Node::sum(vec![total(variable(before)), gain], span), body], span);
         }
         let mut body = Node::new(Op::Let(latest), vec![total(roll.clone()), body], span);

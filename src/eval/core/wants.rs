@@ -1,6 +1,6 @@
 //! Finds how much of each variable's value is ever read.
 
-use super::{Node, Op, Primitive, Recipe};
+use super::{Node, Op, Primitive, Recipe, Task};
 use crate::support::stack::deep;
 use crate::syntax::tree::Nature;
 
@@ -60,6 +60,10 @@ impl Flows<'_> {
         for (place, part) in node.parts.iter().enumerate() {
             let taker = match node.op {
                 _ if node.branches().contains(&place) => taker,
+                Op::Over(state, Task::Stationary) if place == 1 => {
+                    deep(|| self.visit(part, taker));
+                    Taker::Name(state)
+                }
                 Op::Let(variable) => Taker::Name(variable),
                 Op::Call(recipe, _) => Taker::Name(self.recipes[recipe].parameters[place]),
                 Op::Primitive(Primitive::Total | Primitive::Truth) => Taker::Reader(Want::Total),

@@ -107,6 +107,7 @@ impl Interpreter<'_> {
                 }
             },
             Starts { of_matrix: true } => Face::list(keys(&face(0)?)?)?,
+            Starts { .. } if matches!(operands[0], Value::Handful(_)) => return Ok(operands[0].clone()),
             Starts { of_matrix: false } => Face::list([face(0)?])?,
             Shuffle | Pick | Weighted | Hand | Stationary => unreachable!("these have several cases"),
         }))

@@ -66,11 +66,27 @@ impl Interpreter<'_> {
         let mut pools = hand.pools();
         pools.extend(counted.iter().flat_map(|it| it.pool.pools()));
         let reads_hidden = counted.is_none() && values.iter().any(|it| !it.sources().is_empty());
-        if !self.repeating.get() || pools.is_empty() || reads_hidden {
+        if reads_hidden && self.asks_at_each_face(each, hand, world) {
+            return Ok(None);
+        } else if !self.repeating.get() || pools.is_empty() || reads_hidden {
             return map();
         }
         let pools = pools.into_iter().map(|pool| world.sources()[pool].clone()).collect();
         self.maps.get_or((each.body.id, values, hand.clone(), pools), &self.journal, &|_| map())
+    }
+
+    /// Whether the body looks into the same dice anew for each face, and there are more faces than dice.
+    fn asks_at_each_face(&self, each: &Comprehension, hand: &Hand, world: &World) -> bool {
+        let pools = hand.pools();
+        let is_same = |part: &Node| matches!(part.op, Op::Variable(name) if self.get(name).sources().iter().any(|it| pools.contains(it)));
+        let mut open = Vec::from_iter(each.body.uses(each.variable).then_some(each.body));
+        while let Some(node) = open.pop() {
+            if node.parts.iter().any(|part| !part.uses(each.variable) && is_same(part)) {
+                return world.faces(hand).is_some_and(|faces| faces.len() as u64 > world.most_dice(hand));
+            }
+            open.extend(node.parts.iter().filter(|part| part.uses(each.variable)));
+        }
+        false
     }
 
     fn map(&self, each: &Comprehension, hand: &Hand, world: &World) -> Flow<Option<Hand>> {

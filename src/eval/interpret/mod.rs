@@ -356,8 +356,7 @@ impl<'a> Interpreter<'a> {
                 Ok(Value::Plain(self.search(*search, *variable, &values, node, world)?).certain(world))
             }),
             Op::Over(state, Task::Stationary) => self.with_operands(&parts[..1], world, &mut |starts, world| {
-                let shares = self.stationary(*state, world.face(&starts[0])?.in_order()?, &parts[1], world)?;
-                Ok(shares.relabel(|state| Value::Plain(state).within(world)))
+                self.stationary(*state, &starts[0], &parts[1], world)
             }),
             Op::Stops => self.recursion.stops(self, &parts[0], world),
             Op::Call(recipe, place) => {

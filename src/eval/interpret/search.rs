@@ -4,7 +4,7 @@ use super::Interpreter;
 use crate::dice::{Face, Members};
 use crate::eval::core::Node;
 use crate::eval::model::{Flow, Halt, Journal, Value, World};
-use crate::exact::{Interval, Ratio, Weight};
+use crate::exact::{Interval, Map, Ratio, Weight};
 use crate::support::error::{Error, Result, Span};
 use crate::symbolic::Curves;
 use crate::syntax::Note;
@@ -13,6 +13,12 @@ use crate::syntax::tree::{End, Goal, Search, VariableId};
 /// Candidates are told apart to at least so many binary places.
 const BITS: u64 = 100;
 const MOST_NAMED: usize = 5;
+
+struct Candidate {
+    place: Interval,
+    value: Interval,
+    is_reached: bool,
+}
 
 /// The place of the value that is sought, by what the body is at each. `None` if those bounds do not tell, and the bodies
 /// that they leave are not known to be equal.
@@ -150,7 +156,7 @@ impl Interpreter<'_> {
         let slope = curves.slope(&body);
         let mut places = match goal {
             Goal::Zero if top.is_zero() => {
-                return Err(Error::bad_input(format!("every `{name}` solves this equation")).into());
+                return Err(Error::bad_input(format!("every `{name}` between the ends solves this equation")).into());
             }
             Goal::Zero => zeros(top)?,
             _ if !zeros(bottom)?.is_empty() => {
@@ -162,31 +168,46 @@ impl Interpreter<'_> {
             }
         };
         places.dedup();
-        // A factor may have cancelled where the question itself has no answer.
-        let has_answer = |place: &Interval| {
-            let mut divisors = findings.provisos.iter().filter(|it| it.is_divisor());
-            place.as_point().is_none()
-                || divisors.all(|it| at(&it.value, place).is_some_and(|value| !value.low.is_zero()))
-        };
         let cannot_tell = || {
             Error::bad_input("two values are too nearly equal to tell which is the best").with_help("narrow the range")
         };
-        let bodies = match goal {
-            Goal::Zero => {
-                places.retain(has_answer);
-                vec![Ratio::ZERO.into(); places.len()]
+        // Where a factor has cancelled, the question may have another answer than the formula, or none.
+        let mut exceptions = Map::<Ratio, Option<Ratio>>::default();
+        for divisor in findings.provisos.iter().filter(|it| it.is_divisor()) {
+            for point in zeros(divisor.value.numerator())?.iter().filter_map(Interval::as_point) {
+                let there = || own.body_at(variable, point.clone().into(), &node.parts[1], &World::EMPTY);
+                exceptions.insert(point.clone(), own.journal.apart(there).0.ok());
+                self.context.check()?;
             }
-            _ => places.iter().map(|place| at(&body, place)).collect::<Option<_>>().ok_or_else(cannot_tell)?,
-        };
+        }
+        let mut candidates = Vec::new();
+        for place in places {
+            let there = place.as_point().and_then(|point| exceptions.get(point));
+            let value = if goal == Goal::Zero { Some(Ratio::ZERO.into()) } else { at(&body, &place) };
+            let value: Interval = value.ok_or_else(cannot_tell)?;
+            // The formula's value may be a limit that is never reached.
+            match there.map(|there| there.as_ref().and_then(|it| at(it, &place))) {
+                Some(_) if goal == Goal::Zero => {}
+                Some(Some(there)) if there.low == value.low => {}
+                there => candidates.push(Candidate { is_reached: there.is_none(), place, value }),
+            }
+        }
+        for (point, there) in exceptions {
+            let place = Interval::from(point);
+            let value = there.and_then(|there| at(&there, &place));
+            candidates.extend(value.map(|value| Candidate { is_reached: true, place, value }));
+        }
+        candidates.sort_by(|a, b| a.place.low.cmp(&b.place.low));
+        let (places, bodies): (Vec<_>, Vec<_>) = candidates.iter().map(|it| (&it.place, it.value.clone())).unzip();
         let shown = |place: usize| match (places[place].as_point(), places[place].low.as_fraction()) {
             (None, Some(near)) => format!("about {}", near.significant(6)),
             _ => places[place].low.to_string(),
         };
-        let found =
-            &places[best(goal, &bodies, &|_| false, &shown, &self.journal, node.span)?.ok_or_else(cannot_tell)?];
-        if !has_answer(found) {
+        let best = best(goal, &bodies, &|_| false, &shown, &self.journal, node.span)?.ok_or_else(cannot_tell)?;
+        let Candidate { place: found, is_reached, .. } = &candidates[best];
+        if !is_reached {
             return Err(Error::bad_input(format!(
-                "this improves towards {name} = {}, where it has no answer",
+                "this improves towards {name} = {}, where it has no answer or a worse one",
                 found.low
             ))
             .into());

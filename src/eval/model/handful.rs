@@ -124,7 +124,7 @@ impl World {
             finite,
             runs: handful.runs.iter().map(both).collect(),
             open: Vec::new(),
-            less: self.members(&Hand::Filter(Hand::Known(handful.less.clone().into()).into(), test.clone()))?.to_vec(),
+            less: test.passing(&handful.less)?,
         };
         for list in &handful.open {
             let mut passing = Vec::new();

@@ -26,7 +26,8 @@ pub fn broken_exponent(exponent: impl Display) -> Error {
 }
 
 pub fn needs_itself(subject: &str) -> Error {
-    let help = "a number may depend on itself through sums, multiples, means, `max` and `min`; {} estimates the rest";
+    let help = "`stops(...)` around it gives the chance that it ever ends; its value may depend on itself only through \
+                sums, multiples, means, `max` and `min`, and {} estimates any other";
     Error::not_exact(format!("{subject} needs its own result in a way that cannot be solved"))
         .with_help(Remedy::Simulate.advise(help))
         .because(Cause::Circular)

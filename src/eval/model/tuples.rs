@@ -46,6 +46,10 @@ impl Value {
             Value::Plain(Face::Tuple(parts)) if parts.len() == length => Ok(Value::Plain(parts[place].clone())),
             Value::Tuple(parts) if parts.len() == length => Ok(parts[place].clone()),
             _ if self.is_zero() => Ok(self.clone()),
+            Value::Plain(Face::List(_)) => Err(Error::bad_input(format!(
+                "a pattern takes a tuple apart, and {self} is a list"
+            ))
+            .with_help("name the list, and read its members by position, as in `let x = shuffle(1..3); x[1] < x[2]`")),
             _ => Err(Error::bad_input(match self.length() {
                 Some(own) => format!("these tuples have different lengths: {self} has {own} parts, not {length}"),
                 None => format!("a tuple of {length} parts is needed here, not {self}"),

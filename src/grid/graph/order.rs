@@ -16,7 +16,7 @@ use crate::support::error::Result;
 pub const GROWTH: f64 = 3.0;
 /// The same at its worst, where links have an arrow each way.
 pub const GROWTH_WITH_ARROWS: f64 = 6.0;
-/// And a terminal behind it, where not all nodes are terminals. A third adds little.
+/// How much a terminal behind the frontier multiplies the states, where not all nodes are terminals. A third adds little.
 const MARK: f64 = 2.0;
 /// The cost that a search may spend for each node and each order in its beam: it is worth so many states.
 const STEP_COST: f64 = 300.0;

@@ -204,7 +204,7 @@ impl GraphSolver<'_> {
         let build = self.build(graph, demand)?;
         let recovery = |(chances, whole): (&Vec<Fraction>, _)| Recovery::new(chances, whole, 1, self.context);
         let recoveries: Vec<_> = points.iter().zip(wholes).map(recovery).collect::<Result<_>>()?;
-        Recovery::all(&recoveries, |lanes| build.won(lanes), self.context)
+        Recovery::all(&recoveries, &build)
     }
 
     /// Proven bounds on the chances, from floating point. They are as tight near 1 as near 0.
@@ -244,7 +244,7 @@ impl GraphSolver<'_> {
             let build = self.build(&graph, Demand::of::<u32>(lanes_for(&whole), Importance::SWEEPS + 1, held))?;
             let recovery = Recovery::new(&chances, whole, 1, self.context)?;
             let within = parts.iter().copied().zip(recovery.importance(parts.len(), &build)?).collect();
-            pieces.push((Recovery::all(&[recovery], |lanes| build.won(lanes), self.context)?.remove(0), within));
+            pieces.push((Recovery::all(&[recovery], &build)?.remove(0), within));
         }
         // A part matters only where all the other pieces work.
         let working = Vec::from_iter(pieces.iter().map(|piece| piece.0.clone()).filter(|chance| !chance.is_zero()));

@@ -75,9 +75,19 @@ mod tests {
 
     #[test]
     fn halves_agree_with_the_automaton() {
+        agree(&[(3, 3), (4, 7), (7, 4), (6, 6), (7, 7), (14, 5), (9, 8)]);
+    }
+
+    #[test]
+    #[ignore = "it takes minutes: run `./go long`"]
+    fn long_halves_agree_with_the_automaton() {
+        agree(&[(9, 9), (10, 10), (11, 11), (12, 12), (13, 13)]);
+    }
+
+    fn agree(sizes: &[(usize, usize)]) {
         const PRIME: u32 = 1_073_741_789;
         let (context, lanes) = (Context::new(), [12_345, 987_654_321].map(|p| Residue::new(p, PRIME.into())));
-        for (rows, columns) in [(3, 3), (4, 7), (7, 4), (6, 6), (7, 7), (14, 5)] {
+        for &(rows, columns) in sizes {
             for (&lattice, variant) in Lattice::ALL.iter().flat_map(|lattice| (0..6).map(move |it| (lattice, it))) {
                 let (bond, wrap, drawn) = (variant % 3 == 1, variant >= 3 && columns % 2 == 0, variant % 3 == 2);
                 let grid = Layout::rectangle(rows, columns, if bond { Site::Open } else { Site::Chance }, &context);

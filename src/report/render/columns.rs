@@ -128,7 +128,7 @@ impl Series {
             columns.push(self.column(Role::Verdict, "agrees", false, verdict));
         }
         if panel.subject.is_none() && panel.percent && !self.minor {
-            columns.push(self.column(Role::Detail, "small side", false, |entry| notation.small_side(&entry.value)));
+            columns.push(self.column(Role::Detail, "more digits", false, |entry| notation.small_side(&entry.value)));
         }
         for name in distinct(self.entries.iter().flatten().flat_map(|entry| &entry.details).map(|detail| detail.0)) {
             let detail =

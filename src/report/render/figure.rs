@@ -33,8 +33,8 @@ impl Notation {
             _ if let Some(number) = value.enclosure().and_then(Enclosure::like_fraction) => {
                 self.rounded(number, self.scale(!value.is_plain_number()))
             }
-            Value::EnclosedChance(enclosure) => self.proven(enclosure, self.scale(true)),
-            Value::EnclosedNumber(enclosure) => self.proven(enclosure, self.scale(false)),
+            Value::EnclosedChance(enclosure) => self.proven(enclosure, true),
+            Value::EnclosedNumber(enclosure) => self.proven(enclosure, false),
             Value::Unknown | Value::UnknownNumber => "unknown".into(),
             _ => value.to_string(),
         }
@@ -69,11 +69,14 @@ impl Notation {
     }
 
     /// With no fraction beside it, a lone answer shows all its proven digits.
-    fn proven(self, enclosure: &Enclosure, scale: Scale) -> String {
+    fn proven(self, enclosure: &Enclosure, is_chance: bool) -> String {
+        let scale = self.scale(is_chance);
         let wanted = if self.loose && self.digits.is_none() { u32::MAX } else { scale.true_places() };
         let least = scale.true_places() - scale.places;
         let places = enclosure.proven_places(wanted, least);
-        let within = enclosure.low().numerator().is_positive() && *enclosure.high() < 1.into();
+        let is_inside = enclosure.low().numerator().is_positive() && *enclosure.high() < 1.into();
+        // Bounds that merely reach an end do not prove that a chance lies there.
+        let within = is_inside || is_chance && enclosure.low() != enclosure.high();
         Scale { places: places - least, ..scale }.write(enclosure.low().decimal(places), within)
     }
 

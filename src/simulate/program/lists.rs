@@ -105,12 +105,15 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         let first = match (listing, arguments) {
             (List, _) => list(arguments.iter().map(|member| self.total(member)).collect::<Play<Vec<_>>>()?),
             (Stationary, [Expr { kind: ExprKind::Each { variable, source, body }, .. }]) => {
-                let mut state = in_order(&self.value(source)?)?[0].clone();
+                let mut state = self.value(source)?;
                 for _ in 0..SETTLING + self.randomness.below(WINDOW)? {
-                    state = self.with(*variable, Value::One(state), body)?.total()?;
+                    state = self.with(*variable, state, body)?;
                 }
-                return Ok(Value::One(state));
+                return Ok(state);
             }
+            (Starts { of_matrix: false }, [start]) => return self.value(start),
+            // Any first state of a matrix will do.
+            (Starts { .. }, [matrix]) => return Ok(Value::One(keys(&self.read(matrix)?)?.swap_remove(0))),
             (Steps, [count]) => return self.count(count, 0, "the number of steps").map(Value::from),
             _ => self.read(&arguments[0])?,
         };
@@ -120,7 +123,6 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         }
         let made = match (listing, &first) {
             (List, _) => first,
-            (Starts { of_matrix }, _) => list(if of_matrix { keys(&first)? } else { vec![first.total()?] }),
             (InOrder, _) => {
                 list(dice().iter().filter_map(|made| in_order(&Value::One(made.clone())).ok()?.last().cloned()))
             }
@@ -177,7 +179,9 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
                 self.by_weight(pairs)?
             }
             (Matrix, _) => check_matrix(&first).map(|()| first)?,
-            (Steps | Stationary | Ranked | Hand, _) => unreachable!("these are dealt with above, or are not in a tree"),
+            (Steps | Starts { .. } | Stationary | Ranked | Hand, _) => {
+                unreachable!("these are dealt with above, or are not in a tree")
+            }
         };
         match &made {
             Value::One(face) if !nests_within(face, DEEPEST) => {

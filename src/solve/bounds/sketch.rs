@@ -200,15 +200,15 @@ impl Sketch {
         Ok(sketcher.sketch)
     }
 
-    /// What each unit of its one counter adds to the mean, beyond the reach. That is known if all steps are alike out there,
-    /// and none comes more than one nearer: the walk then returns through each number in turn, and Wald's identity holds.
-    pub fn slope(&self) -> Option<Ratio> {
-        let mut far =
-            self.states.iter().zip(&self.moves).filter(|(state, _)| matches!(state.levels[..], [Level::Far(_)]));
+    /// What each unit of the one counter that moves adds to the mean, beyond the reach. That is known if all steps are alike out
+    /// there, and none comes more than one nearer: the walk then returns through each number in turn, and Wald's identity holds.
+    pub fn slope(&self, counter: usize) -> Option<Ratio> {
+        let is_far = |state: &State| state.levels.iter().any(|level| matches!(level, Level::Far(_)));
+        let mut far = self.states.iter().zip(&self.moves).filter(|(state, _)| is_far(state));
         let (Some((_, moves)), None, true) = (far.next(), far.next(), self.only_rises) else { return None };
         let (mut gain, mut drift) = (Ratio::ZERO, Ratio::ZERO);
         for step in moves {
-            let [Growth::By(by @ -1..)] = step.growth[..] else { return None };
+            let Some(&Growth::By(by @ -1..)) = step.growth.get(counter) else { return None };
             gain += &step.chance * step.gain.as_ref()?;
             drift += &step.chance * Ratio::whole(by);
         }

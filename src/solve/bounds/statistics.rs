@@ -6,13 +6,15 @@ use crate::dice::Face;
 use crate::eval::core::{Node, Want};
 use crate::eval::infer::check_level;
 use crate::eval::model::refusals::never_holds;
-use crate::eval::model::{Cases, Flow, Value, World};
+use crate::eval::model::{Case, Cases, Flow, Value, World};
 use crate::exact::{Interval, Odds, Ratio};
 use crate::solve::walk::{is_stand_in, out_of_reach};
 use crate::syntax::tree::Statistic;
 
 /// Statistics that lie so deep within each other are taken to depend on themselves.
 const MOST_NESTING: u32 = 100;
+/// A quantile of an endless walk is looked for below each of these in turn.
+const CEILINGS: [i64; 4] = [16, 64, 256, 1024];
 
 /// The cases that have been found and that `given` allows.
 pub struct Found {
@@ -57,7 +59,9 @@ impl Encloser<'_> {
         }
         self.nesting.update(|depth| depth + 1);
         let value = match (level, statistic) {
-            (Some(level), _) => check_level(level).and_then(|()| self.quantile(self.found(subject)?, level)),
+            (Some(level), _) => {
+                check_level(level).and_then(|()| self.quantile(self.up_to_level(subject, level)?, level))
+            }
             (_, Statistic::Chance) => self.found(subject).and_then(|it| Ok(self.intervals.value(it.chance_of_yes()?))),
             _ => self.mean_or_variance(statistic, subject),
         };
@@ -67,6 +71,18 @@ impl Encloser<'_> {
 
     fn found(&self, subject: &Node) -> Flow<Found> {
         Found::of(self.walk(Want::Total).eval(subject, &World::EMPTY)?)
+    }
+
+    /// A walk need be followed only until enough of it has ended, however long the rest takes.
+    fn up_to_level(&self, subject: &Node, level: &Ratio) -> Flow<Found> {
+        for ceiling in CEILINGS.map(Ratio::whole) {
+            let Some(cases) = self.up_to(subject, vec![ceiling.clone()])? else { break };
+            let is_within = |case: &Case| case.value.as_number().is_some_and(|result| *result <= ceiling);
+            if cases.clone().only_where(is_within).1 >= *level {
+                return Found::of(cases);
+            }
+        }
+        self.found(subject)
     }
 
     fn mean_or_variance(&self, statistic: Statistic, subject: &Node) -> Flow<Value> {

@@ -128,13 +128,14 @@ impl Encloser<'_> {
     /// Cases with the same mean as a call's, from a finite chain, if its sketch has a [slope](Sketch::slope).
     pub fn with_same_mean(&self, node: &Node) -> Flow<Option<Cases>> {
         let Interpreter { core, context, .. } = self.caller.interpreter;
-        let Some(&[counter]) = as_call(node, core).map(|call| Counter::all(core, call.0, false)).as_deref() else {
-            return Ok(None);
-        };
+        let Some((recipe, _)) = as_call(node, core) else { return Ok(None) };
+        let mut counters = Vec::from_iter(Counter::all(core, recipe, false).into_iter().enumerate());
+        counters.retain(|(_, counter)| !core.recipes[recipe].accumulators.contains(&counter.place()));
+        let [(number, counter)] = counters[..] else { return Ok(None) };
         let Some((sketch, _)) = self.proved(node, &Lets::new(), &|sketch| sketch.contraction(context))? else {
             return Ok(None);
         };
-        let (Some(slope), Some(first)) = (sketch.slope(), self.first_calls(node)?) else { return Ok(None) };
+        let (Some(slope), Some(first)) = (sketch.slope(number), self.first_calls(node)?) else { return Ok(None) };
         let reach = Ratio::whole(sketch.reach);
         let cases = self.chain_with(&first, &|next| {
             let (mut next, place) = (next.clone(), counter.of(&next.call));

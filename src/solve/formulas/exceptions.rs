@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::check::MOST_CHECKED;
 use crate::dice::Face;
-use crate::eval::infer::{Row, Rows};
+use crate::eval::infer::{Row, Rows, in_order};
 use crate::eval::model::Findings;
 use crate::exact::{Letter, Odds, Ratio, Weight};
 use crate::support::context::{Context, Effort};
@@ -48,7 +48,7 @@ impl Exceptions<'_> {
 
     fn with_pieces(
         &self,
-        rows: Rows,
+        mut rows: Rows,
         mut suspects: Vec<Root>,
         fixed: &[Root],
         alphabet: &mut Alphabet,
@@ -59,7 +59,7 @@ impl Exceptions<'_> {
         if suspects.is_empty() && !rows.odds.rows.iter().any(has_letters) {
             return Ok(rows);
         }
-        let general = quantities(&rows, &rows).unwrap_or_default();
+        let mut general = quantities(&rows, &rows).unwrap_or_default();
         let poles = rows.odds.only().map_or_else(|| alphabet.roots(&rows.odds.total), |_| vec![]);
         suspects.extend(poles.into_iter().chain(general.iter().flat_map(|it| alphabet.poles(it, &rows.odds.total))));
         for divisor in general.iter().flat_map(|it| alphabet.hidden_divisors(it)) {
@@ -89,6 +89,14 @@ impl Exceptions<'_> {
                 there => there?,
             };
             let there = self.with_pieces(there, vec![], &fixed, alphabet)?;
+            // An outcome may come up at this root alone.
+            let is_table = rows.odds.only().and_then(Row::number).is_none();
+            for row in there.odds.outcomes().filter(|it| is_table && matches!(it, Row::Face(_)) && !it.is_symbolic()) {
+                if !rows.odds.outcomes().any(|heading| holds(heading, row)) {
+                    rows.odds.rows.insert(0, (row.clone(), Weight::ZERO));
+                    [&mut general, &mut pieced].into_iter().for_each(|it| it.insert(0, Ratio::ZERO));
+                }
+            }
             let further = alphabet.further_bounds(findings.provisos.iter(), &fixed);
             let condition = Condition::new(&(Ratio::letter(root.symbol) - &root.value), Ordering::Equal);
             for (place, wanted) in quantities(&rows, &there).into_iter().flatten().enumerate() {
@@ -101,7 +109,11 @@ impl Exceptions<'_> {
                 }
             }
         }
-        Ok(if pieced == general { rows } else { with_quantities(rows, pieced) })
+        if pieced != general {
+            return Ok(with_quantities(rows, pieced));
+        }
+        rows.odds.rows.retain(|row| !row.1.is_zero());
+        Ok(rows)
     }
 
     /// Where no piece can be derived for these values, the formula must not be seen to need one.
@@ -197,12 +209,6 @@ fn quantities(pattern: &Rows, rows: &Rows) -> Option<Vec<Ratio>> {
     if pattern.odds.outcomes().any(Row::is_symbolic) {
         return None;
     }
-    let holds = |heading: &Row, row: &Row| match (heading, row) {
-        (Row::AtLeast(least), Row::AtLeast(it) | Row::Face(Face::Number(it))) => it >= least,
-        (Row::AtMost(most), Row::AtMost(it) | Row::Face(Face::Number(it))) => it <= most,
-        (Row::Face(heading), Row::Face(face)) => heading.member() == face.member(),
-        _ => false,
-    };
     let headings: IndexSet<&Row> = pattern.odds.outcomes().collect();
     let mut quantities = vec![Ratio::ZERO; headings.len()];
     for (row, chance) in rows.odds.chances() {
@@ -215,11 +221,20 @@ fn quantities(pattern: &Rows, rows: &Rows) -> Option<Vec<Ratio>> {
     Some(quantities)
 }
 
+fn holds(heading: &Row, row: &Row) -> bool {
+    match (heading, row) {
+        (Row::AtLeast(least), Row::AtLeast(it) | Row::Face(Face::Number(it))) => it >= least,
+        (Row::AtMost(most), Row::AtMost(it) | Row::Face(Face::Number(it))) => it <= most,
+        (Row::Face(heading), Row::Face(face)) => heading.member() == face.member(),
+        _ => false,
+    }
+}
+
 fn with_quantities(Rows { odds, moments, .. }: Rows, mut quantities: Vec<Ratio>) -> Rows {
     if odds.only().and_then(Row::number).is_some() {
         return Rows::of(Odds::certain(Row::Face(Face::Number(quantities.remove(0)))), moments);
     }
     let moments = quantities.split_off(odds.rows.len()).try_into().ok();
     quantities.pop();
-    Rows::of(Odds::with_rest(odds.outcomes().cloned(), quantities), moments)
+    Rows::of(in_order(Odds::with_rest(odds.outcomes().cloned(), quantities)), moments)
 }

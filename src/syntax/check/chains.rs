@@ -6,7 +6,7 @@ use crate::exact::Fraction;
 use crate::support::error::Result;
 use crate::support::hint::Replacement;
 use crate::syntax::Note;
-use crate::syntax::tree::{Comparison, Expr, ExprKind, Listing, Query};
+use crate::syntax::tree::{Comparison, Expr, ExprKind, Listing, Query, Recipe};
 
 pub const OWN_RUN: &str = "each `after` is a run of its own; to follow one run, name a state and go on from it, \
                            as in `let a = after(1, step, start); after(1, step, a)`";
@@ -86,21 +86,29 @@ impl<'a> Checker<'a> {
         self.tree.queries.iter().filter_map(runs).collect()
     }
 
+    /// The text of a run's chain and start, and its steps. It may be a recipe that takes just the steps.
+    fn run_with_steps(&self, expr: &'a Expr) -> Option<(String, &'a Expr)> {
+        let ExprKind::Call(recipe, arguments) = &expr.kind else { return None };
+        let Recipe { body, parameters, .. } = &self.tree.recipes[*recipe];
+        let takes_steps = |run: &[Expr]| parameters.len() == 1 && self.outer_names(&run[0]) == *parameters;
+        let run = if self.run(body).is_some_and(takes_steps) { body } else { expr };
+        let chain = self.source[self.run(run)?[0].span.end..run.span.end].replace([' ', ')'], "");
+        Some((chain, &arguments[0]))
+    }
+
     /// `after(1, m, s) == 2 and after(2, m, s) == 2` reads as one run at two times. Runs that have names may be meant
     /// to be two.
     fn two_runs(&self, operands: Vec<&'a Expr>) -> Result<Option<Note>> {
-        if self.tree.recipes.iter().filter(|recipe| recipe.name == "after").nth(1).is_none() {
+        if self.tree.recipes.iter().all(|recipe| recipe.name != "after") {
             return Ok(None);
         }
         let first_run = |operand: &'a Expr| {
-            let with_steps = |it: &'a Expr| Some((it, self.resolved(it), &self.run(self.resolved(it))?[0]));
-            operand.outside_statistics().find_map(with_steps)
+            operand.outside_statistics().find_map(|it| Some((it, self.run_with_steps(self.resolved(it))?)))
         };
         let runs = Vec::from_iter(operands.into_iter().filter_map(first_run));
-        let chain = |run: &Expr, steps: &Expr| self.source[steps.span.end..run.span.end].replace([' ', ')'], "");
         for pair in runs.windows(2) {
-            let [(_, first, early), (written, second, late)] = [pair[0], pair[1]];
-            if self.are_alike(early, late) || chain(first, early) != chain(second, late) {
+            let [(_, (first, early)), (written, (second, late))] = [&pair[0], &pair[1]];
+            if self.are_alike(early, late) || first != second {
                 continue;
             } else if pair.iter().any(|run| run.0.variable().is_some()) {
                 return Ok(Some(Note::new(OWN_RUN, written.span)));

@@ -8,6 +8,8 @@ use crate::syntax::tree::{Expr, ExprKind, Faces, Function, Listing, Modifier, Mo
 
 /// Tuples are followed so deep.
 const DEEPEST_TUPLE: usize = 4;
+/// The place of the member, after its positions, in what a list comprehension makes.
+const LAST: usize = usize::MAX;
 /// A table is followed through so many names and rows.
 const DEEPEST_TABLE: usize = 8;
 
@@ -24,6 +26,8 @@ pub struct Route {
     pub is_in_tuple: bool,
     /// It is all that a `let`, an argument or a `for` gives a name, so another run may well give another.
     pub is_setting: bool,
+    /// How many indices are yet to meet their list or tuple.
+    indices: usize,
 }
 
 pub struct Face<'a> {
@@ -83,6 +87,7 @@ impl<'a> Checker<'a> {
             let onward = Route { is_setting: false, ..from };
             let named = Route { is_named: true, is_setting: true, ..from };
             let rolled = Route { is_rolled: true, ..onward };
+            let member = |route: Route| Route { indices: route.indices.saturating_sub(1), ..route };
             let (sources, route): (Vec<&Expr>, Route) = match &expr.kind {
                 ExprKind::Variable(variable) if self.tree.variables[*variable].kind != VariableKind::Symbol => {
                     let values = Some(&self.origins.values[*variable]).filter(|values| !values.is_empty())?;
@@ -96,7 +101,9 @@ impl<'a> Checker<'a> {
                     (Vec::from_iter(is_new.then_some(&self.tree.recipes[*recipe].body)), named)
                 }
                 ExprKind::Tuple(parts) => match places.pop() {
+                    Some(LAST) => (Vec::from_iter(parts.last()), from),
                     Some(place) => (Vec::from_iter(parts.get(place)), from),
+                    None if from.indices > 0 => (parts.iter().collect(), member(from)),
                     None => (parts.iter().collect(), Route { is_in_tuple: true, ..from }),
                 },
                 ExprKind::If(branches, otherwise) => {
@@ -116,15 +123,23 @@ impl<'a> Checker<'a> {
                     (vec![&tuple[0]], from)
                 }
                 ExprKind::Function(Function::Listing(listing), arguments) => match listing {
-                    List => (arguments.iter().collect(), Route { is_listed: true, ..onward }),
-                    Members(_) | Row { .. } | Slice | Sort => (vec![&arguments[0]], onward),
-                    Shuffle | Stationary => (vec![&arguments[0]], rolled),
+                    List => (arguments.iter().collect(), Route { is_listed: true, ..member(onward) }),
+                    InOrder => {
+                        places.push(LAST);
+                        (vec![&arguments[0]], member(onward))
+                    }
+                    Row { .. } | Sort => (vec![&arguments[0]], member(onward)),
+                    Members(_) | Slice => (vec![&arguments[0]], onward),
+                    Shuffle => (vec![&arguments[0]], member(rolled)),
+                    Stationary => (vec![&arguments[0]], rolled),
                     Pick => (self.pairs(&arguments[0], 0)?.iter().map(|[key, _]| key).collect(), rolled),
                     Index if let Some(pairs) = self.pairs(&arguments[0], 0) => {
                         (pairs.iter().map(|[_, value]| value).collect(), rolled)
                     }
                     // The parts of a tuple and the members of a list are found alike, so patterns cannot be followed.
-                    Index if places.is_empty() => (vec![&arguments[0]], rolled),
+                    Index if places.is_empty() && from.indices < DEEPEST_TUPLE => {
+                        (vec![&arguments[0]], Route { indices: from.indices + 1, ..rolled })
+                    }
                     _ => return None,
                 },
                 ExprKind::Function(NoArm, _) => continue,

@@ -56,7 +56,9 @@ impl Mover<'_> {
         }
         let rolls = self.uses.rolls(given);
         let copied = self.copy(subject, given, &rolls)?;
-        if copied || !self.uses.rolls(subject).is_disjoint(&rolls) {
+        // Evidence that is independent is a fair question, where every roll has a name.
+        let are_named = self.uses.has_only_names(subject) && self.uses.has_only_names(given);
+        if copied || are_named || !self.uses.rolls(subject).is_disjoint(&rolls) {
             return Ok(copied);
         }
         let (condition, subject) = (quote(self.source, given.span), quote(self.source, subject.span));

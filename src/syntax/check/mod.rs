@@ -9,6 +9,7 @@ mod labels;
 mod lists;
 mod literals;
 mod loops;
+mod members;
 mod notes;
 mod order;
 mod origins;
@@ -120,6 +121,7 @@ impl<'a> Checker<'a> {
             }
             notes.extend(self.chains(expr)?);
             self.order(expr)?;
+            notes.extend(self.as_members(expr)?);
             self.reals(expr)?;
             self.parts(expr)?;
             notes.extend(self.statistic(expr)?);

@@ -73,7 +73,7 @@ pub fn keep_truths(tree: &mut Tree) {
 }
 
 /// What the text has where the checker has put [`Listing::Members`].
-fn as_written(expr: &Expr) -> &Expr {
+pub fn as_written(expr: &Expr) -> &Expr {
     match &expr.kind {
         ExprKind::Function(Function::Listing(Listing::Members(_)), list) => &list[0],
         _ => expr,
@@ -104,10 +104,8 @@ impl<'a> Checker<'a> {
                 )
             }
             ExprKind::Function(Function::Listing(Cycles | Pick), list) => self.has_order(expr, list),
-            ExprKind::Function(Function::Listing(List), members) => members.iter().try_for_each(|it| self.member(it)),
-            ExprKind::Function(Function::Listing(InOrder), _) => {
-                let made = expr.all().find(|it| it.span == expr.span && matches!(it.kind, ExprKind::Tuple(_)));
-                made.and_then(|made| made.parts().pop()).map_or(Ok(()), |it| self.member(it))
+            ExprKind::Function(Function::Listing(List | InOrder), _) => {
+                expr.written_members().into_iter().try_for_each(|it| self.member(it))
             }
             ExprKind::Dice { faces: Faces::Sides(sides), .. } if self.shapes.shape(sides).may_be(Shape::TABLE) => {
                 let picked = Replacement::new(expr.span, format!("pick({})", self.text(sides)));

@@ -70,6 +70,12 @@ impl Uses {
         self.is_random(expr) && tree.rolls_in([expr])
     }
 
+    /// Whether `expr` is random by the `let`s that it names, and by nothing else.
+    pub fn has_only_names(&self, expr: &Expr) -> bool {
+        let is_fresh = |part: &Expr| part.is_roll() || matches!(part.kind, ExprKind::Call(..)) && self.is_random(part);
+        self.is_random(expr) && !expr.outside_statistics().any(is_fresh)
+    }
+
     /// The random top-level `let`s that `expr` depends on.
     pub fn rolls(&self, expr: &Expr) -> FxHashSet<usize> {
         let mut waiting: Vec<usize> = expr.outside_statistics().filter_map(|part| self.node(part)).collect();

@@ -2,6 +2,7 @@
 
 use super::search::written_number;
 use super::{Given, Parser};
+use crate::exact::Fraction;
 use crate::support::error::{Error, Result, Span};
 use crate::support::hint::{Advice, Replacement};
 use crate::syntax::Dialect;
@@ -94,7 +95,11 @@ impl Parser<'_> {
             }
             Form::Function(Function::Binomial) => match self.arguments(built_in, start)? {
                 // Nobody chooses a third of a thing.
-                Some(law) if written_number(&law[1]).is_some_and(|it| it > 0.into() && it < 1.into()) => {
+                Some(law)
+                    if let Some(chance) = written_number(&law[1])
+                        && (Fraction::from(0)..=1.into()).contains(&chance)
+                        && (!chance.is_integer() || self.quote(law[1].span).contains(['.', '%'])) =>
+                {
                     let built_in = BuiltIn::function("Binomial").expect("it is built in");
                     Some(self.by_prelude(built_in, law, self.cursor.since(start))?)
                 }

@@ -88,7 +88,7 @@ pub const CALLS: Habits = Habits(&[
     ("roll die dice rand random randint randrange randbetween", DICE),
     (
         "normal norm gauss gaussian",
-        "there is no normal law, as its chances are no fractions: a sum such as `repeat(4, Uniform(0, 1))` or `Binomial(100, 1/2)` comes near it",
+        "oddsmith has no normal law; a sum such as `Binomial(100, 1/2)` has nearly its shape, but other chances",
     ),
     (
         "exponential expon",

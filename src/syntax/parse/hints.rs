@@ -296,6 +296,14 @@ impl Parser<'_> {
         error.with_help(help)
     }
 
+    /// The `in` of `let x = d6 in x + 1`, as some languages write it, once the second `x` has been passed.
+    fn let_with_in(&self, name: &str) -> Option<Span> {
+        let passed = self.cursor.passed();
+        let start = passed.rfind(&format!("let {name} ="))?;
+        let word = start + passed[start..].find(" in ").filter(|_| !passed[start..].contains([';', '\n']))?;
+        Some(Span { start: word, end: word + " in".len() })
+    }
+
     /// The error for a name that was just passed.
     pub(super) fn unknown(&self, name: &str, span: Span) -> Error {
         let error = Error::bad_input(format!("`{}` is not defined", self.quote(span)));
@@ -319,6 +327,8 @@ impl Parser<'_> {
             near.or_else(|| CALLS.help(name).map(Advice::from))
                 .or_else(|| nearest(name, built_in_names()).map(meant))
                 .unwrap_or_else(|| "no built-in function has this name; a recipe of your own starts with `def`".into())
+        } else if let Some(word) = self.let_with_in(name) {
+            Replacement::new(word, ";").advise("a `let` ends with `;`, not `in`: write")
         } else if names_after("let", rest).any(|later| later == name) {
             "a `let` is known only after it: move it up".into()
         } else if !self.is_in_query && rest.contains(&format!("for {name} in")) {

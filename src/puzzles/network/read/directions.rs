@@ -1,6 +1,7 @@
 //! The columns that say which links are one-way.
 
 use super::headings::bare;
+use super::rows::ARROWS;
 use super::table::Table;
 use crate::support::error::{Error, Result};
 
@@ -13,12 +14,18 @@ fn asks(heading: &str) -> Option<bool> {
     }
 }
 
+fn leads_back(cell: &str) -> bool {
+    ["<-", "←"].contains(&cell) || ["backward", "reverse"].contains(&bare(cell).as_str())
+}
+
 /// `None` if the cell does not say.
 fn is_one_way(cell: &str, yes: Option<bool>) -> Option<bool> {
     let word = if cell.starts_with(char::is_alphabetic) { bare(cell) } else { cell.into() };
     match word.as_str() {
-        "directed" | "oneway" | "unidirectional" | "->" => Some(true),
-        "undirected" | "twoway" | "bidirectional" | "mutual" | "both" | "<->" | "--" => Some(false),
+        "directed" | "oneway" | "unidirectional" | "forward" => Some(true),
+        _ if leads_back(cell) => Some(true),
+        _ if let Some(arrow) = ARROWS.iter().find(|arrow| arrow.0 == word) => Some(arrow.1),
+        "undirected" | "twoway" | "bidirectional" | "mutual" | "both" => Some(false),
         "true" | "t" | "yes" | "y" | "1" | "1.0" => yes,
         "false" | "f" | "no" | "n" | "0" | "0.0" => yes.map(|yes| !yes),
         _ => None,
@@ -33,8 +40,9 @@ pub fn take(links: &mut Table, is_overridden: bool) -> Result<Vec<String>> {
         let name = bare(heading);
         let yes = asks(&name);
         // Gephi's `Type` is the direction, but other tools have the kind of cable there.
-        let may_say = ["type", "direction"].contains(&name.as_str());
-        if yes.is_none() && !(may_say && links.values(column).any(|cell| is_one_way(cell, None) == Some(true))) {
+        let says = links.values(column).any(|cell| is_one_way(cell, None) == Some(true));
+        let is_headed = ["direction", "dir"].contains(&name.as_str()) && links.values(column).next().is_some();
+        if yes.is_none() && !says && !is_headed {
             continue;
         }
         for row in &mut links.rows {
@@ -49,6 +57,9 @@ pub fn take(links: &mut Table, is_overridden: bool) -> Result<Vec<String>> {
                     return Err(row
                         .blamed(error.with_help("write `directed` or `undirected`; a link leads from its first end")));
                 }
+            }
+            if row.cell(column).is_some_and(leads_back) {
+                row.names.reverse();
             }
             row.cells.retain(|cell| cell.0 != column);
         }

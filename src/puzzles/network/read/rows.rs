@@ -11,8 +11,8 @@ pub struct Fields {
     pub place: usize,
     /// Whether it is a spreadsheet's, rather than words between spaces.
     pub is_record: bool,
-    /// Whether an arrow led from its first field to its second.
-    pub is_one_way: bool,
+    /// The one that has been taken out from between its first two fields, with whether it is one-way.
+    pub arrow: Option<(&'static str, bool)>,
 }
 
 /// What may stand between the ends of a link, each with whether it is one-way.
@@ -28,7 +28,7 @@ impl Fields {
             bare.unwrap_or(&field).trim().to_string()
         };
         let mut row =
-            Fields { fields: fields.map(|field| clean(field.as_ref())).collect(), place, is_record, is_one_way: false };
+            Fields { fields: fields.map(|field| clean(field.as_ref())).collect(), place, is_record, arrow: None };
         while row.fields.pop_if(|last| last.is_empty()).is_some() {}
         row
     }
@@ -44,7 +44,7 @@ impl Fields {
                 break;
             }
         }
-        Fields { is_one_way: self.is_one_way, ..Fields::new(kept.into_iter(), self.place, self.is_record) }
+        Fields { arrow: self.arrow, ..Fields::new(kept.into_iter(), self.place, self.is_record) }
     }
 
     /// Gives an arrow that touches a name a field of its own. One that touches both counts only where no second name follows.
@@ -84,9 +84,15 @@ impl Fields {
                 .with_help("write every link in the same way, as in `a -> b 0.9`")
                 .at(at(self.place)));
         }
-        self.fields.swap(0, usize::from(arrow == "<-"));
-        self.is_one_way = is_one_way;
+        self.arrow = Some((arrow, is_one_way));
         Ok(())
+    }
+
+    /// For a sheet that has a column for the arrows.
+    pub fn put_arrow_back(&mut self) {
+        if let Some((arrow, _)) = self.arrow.take() {
+            self.fields.insert(1, arrow.into());
+        }
     }
 
     pub fn is_comment(&self) -> bool {

@@ -141,7 +141,10 @@ fn under_header(header: &Fields, rows: &[Fields], reader: &NetworkReader) -> Res
     };
     let (mut links, width) = (Vec::new(), headings.len().max(3));
     for row in rows.iter().filter(is_link) {
-        let row = row.without_comment(row.fields.len().min(headings.len()) - 1);
+        let mut row = row.without_comment(row.fields.len().min(headings.len()) - 1);
+        if !ends.contains(&1) {
+            row.put_arrow_back();
+        }
         links.push(link(&row, ends, width).map_err(|error| error.at(at(row.place)))?);
     }
     // A header may name just the ends, above links that have chances.
@@ -199,7 +202,7 @@ fn may_be_header(rows: &[Row], separator: u8) -> bool {
 fn link(row: &Fields, ends: [usize; 2], width: usize) -> Result<Row> {
     let fields = &row.fields;
     // Other columns of a wide sheet may hold any text.
-    let is_read = |column: &usize| ends.contains(column) || width == 3 && !row.is_record;
+    let is_read = |column: &usize| ends.contains(column) || width == 3 && !row.is_record && ends.contains(&1);
     let has_word = |signs: &[&str]| {
         (0..fields.len()).filter(is_read).any(|column| fields[column].split(' ').any(|word| signs.contains(&word)))
     };
@@ -228,10 +231,11 @@ fn link(row: &Fields, ends: [usize; 2], width: usize) -> Result<Row> {
         .cloned()
         .enumerate()
         .filter(|(column, text)| !ends.contains(column) && !text.is_empty() && text != "{}");
+    let names = if matches!(row.arrow, Some(("<-", _))) { [b, a] } else { [a, b] };
     Ok(Row {
-        names: vec![a.clone(), b.clone()],
+        names: names.map(String::clone).into(),
         cells: cells.collect(),
-        is_one_way: row.is_one_way,
+        is_one_way: matches!(row.arrow, Some((_, true))),
         place: Some(row.place),
     })
 }
