@@ -10,6 +10,9 @@ from pathlib import Path
 from races.kernels import contest
 from timing import duration, fastest, peak_memory, run_process
 
+NO_TWO_SIXES = "let x = [d6 for i in 1..{n}]; all(x[i] + x[i + 1] < 12 for i in 1..{n} - 1)"
+WALK = "def steps(x) = if x == 0 then 0 else 1 + steps(x + d{1: 1, -1: 3})"
+
 
 def long_sum(terms: int) -> str:
     return f"mean({' + '.join(f'd{2 + term % 11}' for term in range(terms))})"
@@ -38,6 +41,15 @@ def ladder(links: int) -> str:
     return "\n".join(f"{a} {b} 0.999" for a, b in ends)
 
 
+def ring_of_events(events: int) -> str:
+    lets = [f"let e{event} = chance(1/100)" for event in range(events)]
+    return "\n".join([*lets, " or ".join(f"(e{event} and e{(event + 1) % events})" for event in range(events))])
+
+
+def chain_of_states(states: int) -> str:
+    return f"def step(s) = clamp(s + d{{-1, 1}}, 1, {states}); stationary(step, 1) == 1"
+
+
 def office(length: int, *flags: str) -> list[str]:
     return ["office", f"--size=10x{length}", "-p", "0.5", "--occupancy=independent", *flags]
 
@@ -55,6 +67,12 @@ def jobs(scratch: Path) -> list[tuple[str, int, Callable[[int], list[str]]]]:
         ("Terms in a sum, for its mean", 3_000, saved("--file", long_sum)),
         ("Lines, each a query", 10_000, saved("--file", many_queries)),
         ("Lines, each a `let` of the last", 10_000, saved("--file", chain_of_lets)),
+        ("Members of a written handful", 20_000, saved("--file", lambda n: f"size({{{str(list(range(n)))[1:-1]}}})")),
+        ("Events that are shared, in a ring", 1_000, saved("--file", ring_of_events)),
+        ("States of a `stationary`", 10_000, saved("--file", chain_of_states)),
+        ("Dice in a list, with no two sixes in a row", 200, lambda n: [NO_TWO_SIXES.format(n=n)]),
+        ("Faces of a die in a game", 1_000_000, lambda n: [f"def v = max(d{n}, mean(v) - 1); mean(v)"]),
+        ("Start of a walk with one wall, for its mean", 1_000_000, lambda n: [f"{WALK}; mean(steps({n}))"]),
         ("Outputs of an AnyDice program", 10_000, saved("--dialect=anydice --file", many_outputs)),
         ("Rolls in a Roll20 template", 1_000, saved("--dialect=roll20 --at=Bonus=2 --file", template)),
         ("Links in a long network, `--approx`", 100_000, saved("network --approx", ladder)),

@@ -17,6 +17,7 @@ mod linear;
 mod machine;
 mod proof;
 mod reach;
+mod share;
 mod simplify;
 mod split;
 mod spread;

@@ -7,6 +7,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::components::Components;
 use super::machine::{Next, Target};
+use super::share::{DOUBLE_PLACES, Double, Share, WORD_PLACES};
 use crate::exact::{Map, Odds, Ratio, Weight};
 use crate::support::context::Context;
 use crate::support::error::Error;
@@ -54,6 +55,9 @@ pub fn spread<S: Clone + Hash + Eq, X: Hash + Eq, E: From<Error>>(
     };
     let ends = match precision.bits + SPARE_BITS {
         ..=WORD_PLACES => push(&mut in_shares::<u128, E>(&mut numbered, WORD_PLACES), WORD_PLACES, precision, context)?,
+        ..=DOUBLE_PLACES => {
+            push(&mut in_shares::<Double, E>(&mut numbered, DOUBLE_PLACES), DOUBLE_PLACES, precision, context)?
+        }
         places => push(&mut in_shares::<BigUint, E>(&mut numbered, places), places, precision, context)?,
     };
     let mut exits = Vec::from_iter(exits.into_keys().map(Some));
@@ -202,64 +206,4 @@ fn push<M: Share, E: From<Error>>(
     let arrived = Vec::from_iter(arrived.into_iter().map(M::weight));
     let rest = arrived.iter().fold(Weight::from(BigInt::from(1) << places), |rest, weight| rest - weight);
     Ok(Odds::distinct((0..).map(Some).zip(arrived).chain([(None, rest)])))
-}
-
-/// A chance as a whole number of small parts.
-trait Share: Clone + Default + Ord {
-    fn of(parts: &Weight) -> Self;
-    fn weight(self) -> Weight;
-    fn add(&mut self, other: &Self);
-    fn over(&self, divisor: u64) -> Self;
-    fn times(&self, other: &Self, places: u64) -> Self;
-
-    fn near(chance: &Ratio, places: u64) -> Self {
-        Self::of((chance * Ratio::power_of_two(places)).floor().expect("chances are numbers").numerator())
-    }
-}
-
-const WORD_PLACES: u64 = 126;
-
-impl Share for u128 {
-    fn of(parts: &Weight) -> u128 {
-        parts.as_integer().and_then(|parts| u128::try_from(&*parts).ok()).expect("a chance is at most 1")
-    }
-
-    fn weight(self) -> Weight {
-        BigInt::from(self).into()
-    }
-
-    fn add(&mut self, other: &u128) {
-        *self += other;
-    }
-
-    fn over(&self, divisor: u64) -> u128 {
-        self / u128::from(divisor)
-    }
-
-    fn times(&self, other: &u128, _: u64) -> u128 {
-        let (low, high) = self.carrying_mul(*other, 0);
-        high << (128 - WORD_PLACES) | low >> WORD_PLACES
-    }
-}
-
-impl Share for BigUint {
-    fn of(parts: &Weight) -> BigUint {
-        parts.as_integer().expect("chances are numbers").magnitude().clone()
-    }
-
-    fn weight(self) -> Weight {
-        self.into()
-    }
-
-    fn add(&mut self, other: &BigUint) {
-        *self += other;
-    }
-
-    fn over(&self, divisor: u64) -> BigUint {
-        self / divisor
-    }
-
-    fn times(&self, other: &BigUint, places: u64) -> BigUint {
-        (self * other) >> places
-    }
 }

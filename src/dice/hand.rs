@@ -139,13 +139,6 @@ impl Hand {
         if members.is_empty() {
             return self;
         }
-        if let Hand::Known(own) = &self
-            && !own.iter().chain(members).any(|member| member.0.is_symbolic())
-        {
-            let taken = |face: &Face| members.binary_search_by(|it| it.0.cmp(face)).map_or(0, |place| members[place].1);
-            let left = own.iter().map(|(face, copies)| (face.clone(), copies.saturating_sub(taken(face))));
-            return Hand::Known(Arc::new(left.filter(|member| member.1 > 0).collect()));
-        }
         let less = Hand::Without([self, Hand::Known(members.clone().into())].into());
         less.clone().settled().unwrap_or(less)
     }
@@ -165,10 +158,15 @@ impl Hand {
         if !self.pools().is_empty() {
             return Ok(self);
         }
-        if let Hand::Filter(hand, test) = &self
-            && let Hand::Known(members) = &**hand
-        {
-            return Ok(Hand::Known(test.passing(members)?.into()));
+        match (&self, self.parts()) {
+            (Hand::Filter(_, test), [Hand::Known(members)]) => return Ok(Hand::Known(test.passing(members)?.into())),
+            (Hand::Without(_), [Hand::Known(all), Hand::Known(gone)]) => {
+                all.iter().chain(gone.iter()).try_for_each(|member| member.0.check_comparable())?;
+                let taken = |face: &Face| gone.binary_search_by(|it| it.0.cmp(face)).map_or(0, |place| gone[place].1);
+                let left = all.iter().map(|(face, copies)| (face.clone(), copies.saturating_sub(taken(face))));
+                return Ok(Hand::Known(gather(left).into()));
+            }
+            _ => {}
         }
         let Observed::Members(members) = read_known(&Observation::of(Reading::Members, vec![self]))? else {
             unreachable!("members were asked for")

@@ -33,6 +33,7 @@ fn compiled_recipes() {
     hold(
         "def f(n, x) = if n == 40 then x else if n == 35 and d2 == 1 then f(30, 0) else f(n + 1, max(x + dF, 0) % 5); f(0, 0)",
     );
+    hold("def f(deck, t) = if t > 6 then t else (let c = draw(1, deck); f(without(deck, c), t + c)); f({1..4: 3}, 0)");
     hold("def f(n) = if n == 1 then 0 else 1 + f(d(n)); var(f(70))");
     hold("def f(t) = if t >= 150 then 0 else 1 + f(t + d70); var(f(0))");
     hold("def f(t) = if t >= 150 then t else f(t + d70 - 1); f(0)");

@@ -393,7 +393,7 @@ impl Listing {
     fn signature(self, count: usize) -> Signature {
         use Listing::*;
         let mut takes = vec![Takes::Total; count];
-        if !matches!(self, List | Steps | Starts { .. }) {
+        if !matches!(self, List | Steps) {
             takes[0] = Takes::Anything;
         }
         let gives = match self {

@@ -32,6 +32,10 @@ fn endless_chains_hold_their_closed_forms() {
         (walk("d{-1, 1: 2}") + "; stops(t(3))", "(1/2)^3"),
         (walk("dF") + "; stops(t(3))", "1"),
         (walk("Binomial(2, 0.3) - 1") + "; mean(t(1))", "1 / (1 - 0.6)"),
+        (
+            "def top(x, m) = if x == 0 then m else top(x + d{-1: 3, 1}, max(m, x)); top(1, 0) >= 3".into(),
+            "(3 - 1) / (3^3 - 1)",
+        ),
         // The Catalan numbers count first passages.
         (walk("d{-1, 1}") + "; t(1) == 7", "5 / 2^7"),
         ("let r = d{-1: 2, 1} until sum(r) == -4; mean(size(r))".into(), "4 / (1/3)"),
@@ -74,6 +78,8 @@ fn a_mean_that_is_infinite_is_refused() {
     for step in ["d{-1, 1}", "d{-1, 1: 2}"] {
         assert!(run(&[&(walk(step) + "; mean(t(1))")]).refusal(3).contains("endlessly many"));
     }
+    let odd_steps = "def t(x) = if x == 0 then 0 else x % 2 + t(x + d{-1, 1}); mean(t(1))";
+    assert!(run(&[odd_steps]).refusal(3).contains("endlessly many"));
     let plane = "def t(x, y) = if x * y == 0 then 0 else 1 + t(x + d{-1, 1}, y + d{-1, 1}); mean(t(1, 1))";
     assert!(run(&[plane]).refusal(3).contains("endlessly many"));
 }
@@ -140,7 +146,8 @@ fn bridge_hands_have_their_shapes() {
         let flat = format!("{hand}; let lengths = {{{length} for t in 1..4}}; min(lengths) == 3");
         assert_eq!(ends(&flat), ends("4 * binomial(13, 4) * binomial(13, 3)^3 / binomial(52, 13)"));
     }
-    let pair = "let h = draw(2, {(r, s) for r in 2..14, s in 1..4}); any(r == q and s != t for (r, s) in h, (q, t) in h)";
+    let pair =
+        "let h = draw(2, {(r, s) for r in 2..14, s in 1..4}); any(r == q and s != t for (r, s) in h, (q, t) in h)";
     assert_eq!(ends(pair), ends("3/51"));
 }
 

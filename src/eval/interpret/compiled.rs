@@ -2,8 +2,9 @@
 
 use super::Interpreter;
 use crate::chain::Precision;
+use crate::dice::Pool;
 use crate::eval::compile::{self, Chain, Delegated, Interpret, Watcher};
-use crate::eval::core::{Core, Node, Op, Primitive};
+use crate::eval::core::{Core, Node, Op, Primitive, Want};
 use crate::eval::infer::MOST_EXPLAINED;
 use crate::eval::model::{Call, Case, Cases, Flow, Halt, Source, Value, World};
 use crate::exact::Odds;
@@ -61,6 +62,13 @@ impl Interpreter<'_> {
         }
         let cases = self.eval_wanted(part.want, &part.node, &World::EMPTY)?;
         let Some((name, readings)) = &part.readings else {
+            if let Some(case) = cases.only()
+                && matches!(case.world.sources(), [source] if matches!(&**source, Source::Pool(Pool { count: 1, cards: true, .. })))
+            {
+                // A recipe that deals card by card needs each card anyway.
+                let known = &mut |card: &Value, world: &World| Ok(vec![self.made_known(card, Want::Dice, world)?]);
+                return self.infer().observe(cases, known).map(Some);
+            }
             let is_known = cases.are_listed();
             return Ok(is_known.then(|| cases.relabel(|case| vec![case.value])));
         };

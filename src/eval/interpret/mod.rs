@@ -138,10 +138,12 @@ impl<'a> Interpreter<'a> {
     fn with_unknowns(&self, node: &Node, world: &World) -> Flow<Interpreter<'a>> {
         let mut own = self.afresh(self.recursion.clone());
         own.symbols.has_unknowns = true;
+        let mut has_letters = self.has_symbols() || self.symbols.far.is_some();
         for (&variable, value) in node.free.iter().zip(self.known(node, world)?) {
+            has_letters |= reals::is_real(&value);
             own.set(variable, value);
         }
-        if self.has_letters() { Err(symbol_has_no_size().into()) } else { Ok(own) }
+        if has_letters { Err(symbol_has_no_size().into()) } else { Ok(own) }
     }
 
     fn unknown(&self, name: String) -> Ratio {
@@ -161,9 +163,13 @@ impl<'a> Interpreter<'a> {
         self.slots.borrow_mut()[variable] = value;
     }
 
-    /// Whether some symbol's present value is no number.
     pub fn has_letters(&self) -> bool {
-        self.symbols.has_unknowns || self.symbols.variables.iter().any(|&symbol| !self.holds_number(symbol))
+        self.symbols.has_unknowns || self.has_symbols()
+    }
+
+    /// Whether some symbol's present value is no number.
+    fn has_symbols(&self) -> bool {
+        self.symbols.variables.iter().any(|&symbol| !self.holds_number(symbol))
     }
 
     /// Whether the work so far has added to the symbols' letters, or has found any of them to be whole.

@@ -1,5 +1,7 @@
 //! The operators, and the functions of one number.
 
+use std::borrow::Cow;
+
 use super::Interpreter;
 use crate::dice::{Face, Test};
 use crate::eval::model::refusals::{broken_exponent, by_zero};
@@ -26,9 +28,19 @@ impl Interpreter<'_> {
             Operator::Multiply => world.times(a, &b.amount()?)?,
             Operator::Divide => world.times(a, &divisor()?.inverse().into())?,
             Operator::FloorDivide => world.floor(&a.amount()?.scaled(&divisor()?.inverse()))?.into(),
-            Operator::Modulo => world.remainder(&a.amount()?, &divisor()?)?.into(),
+            Operator::Modulo => {
+                let divisor = divisor()?;
+                world.remainder(&self.less_periods(a, &divisor).amount()?, &divisor)?.into()
+            }
             Operator::Power => self.power(&a.amount()?, &b.amount()?, world)?.into(),
         })
+    }
+
+    /// A line of calls that advances by whole periods has the same remainder all along.
+    pub(super) fn less_periods<'v>(&self, value: &'v Value, period: &Ratio) -> Cow<'v, Value> {
+        let line = self.symbols.counter.borrow().as_ref().and_then(|it| value.as_number()?.line_in(it.letter));
+        line.filter(|line| (&line.slope / period).is_whole())
+            .map_or(Cow::Borrowed(value), |it| Cow::Owned(it.constant.into()))
     }
 
     fn power(&self, base: &Amount, exponent: &Amount, world: &World) -> Flow<Amount> {

@@ -121,7 +121,12 @@ impl Interpreter<'_> {
             Round => world.floor(&amount()?.plus(&Ratio::ONE.into(), &Ratio::whole(2).inverse()))?.into(),
             Odd | Even => {
                 amount()?;
-                world.passes(&Test::Parity((function == Odd).into()), &operands[0])?.into()
+                world
+                    .passes(
+                        &Test::Parity((function == Odd).into()),
+                        &self.less_periods(&operands[0], &Ratio::whole(2)),
+                    )?
+                    .into()
             }
             Sqrt => square_root(&world.face(&operands[0])?.plain_number()?)?.into(),
             Exp if self.keeps_exp() => self.symbols.alphabet().exp(&world.number(&operands[0])?).into(),

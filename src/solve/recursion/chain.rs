@@ -6,7 +6,7 @@ use std::hash::Hash;
 use smallvec::smallvec;
 
 use super::Caller;
-use super::endless::{LINES, Trials};
+use super::endless::Trials;
 use crate::chain::{Explored, Machine, Moves, Next, Precision};
 use crate::eval::compile::{Chain, Paths};
 use crate::eval::infer::{MOST_EXPLAINED, Reward};
@@ -147,8 +147,7 @@ impl Caller<'_> {
             if !trials.is_due(steps / COMPILED_STEPS) {
                 return Ok(());
             }
-            let earlier = Vec::from_iter((0..found - 1).rev().take(LINES).map(call_at));
-            self.refuse_if_endless(&call_at(found - 1), &mut earlier.iter())
+            self.refuse_if_endless(found, &mut (0..found).rev().map(call_at))
         }
     }
 
@@ -157,8 +156,7 @@ impl Caller<'_> {
         let mut trials = Trials::default();
         let moves_from = |Continuation { call, after }: &Continuation, moves: &mut Moves<Continuation, Case>| {
             if trials.is_due(moves.found().len()) {
-                let mut latest = moves.found().rev().map(|state| &state.call);
-                self.refuse_if_endless(latest.next().expect("there is a start"), &mut latest)?;
+                self.refuse_if_endless(moves.found().len(), &mut moves.found().rev().map(|state| state.call.clone()))?;
             }
 
             let cases = match first.take().or_else(|| self.finished(call).filter(Cases::are_listed)) {

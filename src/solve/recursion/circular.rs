@@ -62,9 +62,8 @@ impl Caller<'_> {
     /// Of a node whose variables are known: to about so many binary places, unless it is a fraction.
     pub fn chance_to_stop(&self, node: &Node, bits: u64) -> Flow<Interval> {
         let mut trials = Trials::default();
-        chance_to_stop(self.interpreter, node, bits, &mut |found, calls| match calls.next() {
-            Some(latest) if trials.is_due(found) => self.refuse_if_endless(latest, calls),
-            _ => Ok(()),
+        chance_to_stop(self.interpreter, node, bits, &mut |found, calls| {
+            if trials.is_due(found) { self.refuse_if_endless(found, &mut calls.cloned()) } else { Ok(()) }
         })
     }
 }

@@ -4,6 +4,7 @@
 //! every t from 0 up can lead to one further along, there is no end to them.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::Caller;
@@ -18,7 +19,9 @@ use crate::syntax::tree::RecipeId;
 /// A proof is tried with so many calls found, and again each time that there are four times as many.
 const FIRST_TRY: usize = 256;
 /// It draws a line from each of so many recent calls to the latest.
-pub const LINES: usize = 12;
+const LINES: usize = 12;
+/// In a long chain, it also draws lines among the farthest of so many recent calls.
+const MANY_CALLS: usize = 2000;
 /// It follows so many calls from the start of a line.
 const MOST_STEPS: usize = 16;
 /// And so many on a line along which no calls have been seen.
@@ -62,9 +65,24 @@ impl Recursion for Probe {
 }
 
 impl Caller<'_> {
-    /// All these calls have been reached. The earlier ones go back in time.
-    pub(super) fn refuse_if_endless(&self, latest: &Call, earlier: &mut dyn Iterator<Item = &Call>) -> Result<()> {
-        let seen = earlier.take(LINES).map(|call| (call.clone(), MOST_STEPS));
+    /// So many calls have been `found`. These are some or all of them, the latest first.
+    pub(super) fn refuse_if_endless(&self, found: usize, calls: &mut dyn Iterator<Item = Call>) -> Result<()> {
+        let mut calls = Vec::from_iter(calls.take(if found > 10 * MANY_CALLS { MANY_CALLS } else { 1 + LINES }));
+        let Some((latest, earlier)) = calls.split_first() else { return Ok(()) };
+        self.refuse_along(latest, earlier)?;
+        if calls.len() < MANY_CALLS {
+            return Ok(());
+        }
+        // A counter beside its own record leads outwards only where the two meet.
+        let size = |call: &Call| {
+            call.arguments.iter().filter_map(|it| it.as_number()?.as_i64()).map(i128::from).map(i128::abs).sum::<i128>()
+        };
+        calls.sort_by_cached_key(|call| Reverse(size(call)));
+        self.refuse_along(&calls[0], &calls[1..])
+    }
+
+    fn refuse_along(&self, latest: &Call, earlier: &[Call]) -> Result<()> {
+        let seen = earlier.iter().take(LINES).map(|call| (call.clone(), MOST_STEPS));
         let mut lines = seen.chain(neighbours(latest).map(|call| (call, FEW_STEPS)));
         match lines.find(|(earlier, steps)| self.goes_on_for_ever(earlier, latest, *steps)) {
             Some((earlier, _)) => Err(endless(&latest.growth(&earlier, self.interpreter.core))),

@@ -150,7 +150,8 @@ impl Caller<'_> {
             let (call, listed) = waiting.pop().expect("the first call is the last to finish");
             let mut ready = Ok(());
             if trials.is_due(waiting.len()) {
-                ready = self.refuse_if_endless(&call, &mut waiting.iter().rev().map(|(call, _)| call));
+                let mut calls = [&call].into_iter().chain(waiting.iter().rev().map(|it| &it.0)).cloned();
+                ready = self.refuse_if_endless(waiting.len(), &mut calls);
             }
             lease.set(waiting.len() as u64 * 4 * size_of::<(Call, Progress)>() as u64);
             match ready.map_err(Halt::Fail).and_then(|()| self.work_out(&call, listed)) {

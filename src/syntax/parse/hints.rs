@@ -328,7 +328,7 @@ impl Parser<'_> {
                 .or_else(|| nearest(name, built_in_names()).map(meant))
                 .unwrap_or_else(|| "no built-in function has this name; a recipe of your own starts with `def`".into())
         } else if let Some(word) = self.let_with_in(name) {
-            Replacement::new(word, ";").advise("a `let` ends with `;`, not `in`: write")
+            Advice::offering("a `let` ends with `;`, and takes no `in`", [Replacement::new(word, ";")])
         } else if names_after("let", rest).any(|later| later == name) {
             "a `let` is known only after it: move it up".into()
         } else if !self.is_in_query && rest.contains(&format!("for {name} in")) {

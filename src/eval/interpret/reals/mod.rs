@@ -29,7 +29,7 @@ fn out_of_reach(reason: &str) -> Error {
     Error::not_exact(format!("{reason}, so the answer need not be a fraction"))
 }
 
-fn is_real(value: &Value) -> bool {
+pub(super) fn is_real(value: &Value) -> bool {
     match value {
         Value::Plain(face) => face.is_symbolic(),
         Value::Handful(dice) => dice.as_known().is_some_and(|dice| dice.iter().any(|die| die.0.is_symbolic())),
