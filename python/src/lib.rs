@@ -6,7 +6,7 @@ mod subject;
 mod values;
 mod work;
 
-/// The command counts its memory with this. Outside the command it sets no limit.
+/// It counts the memory for `max_memory`. Only in the command does it ever end the process.
 #[global_allocator]
 static ALLOCATOR: oddsmith::cli::Counting = oddsmith::cli::Counting;
 

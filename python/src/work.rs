@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use oddsmith::cli::in_use;
 use oddsmith::report::{Draft, Request, Stop};
 use oddsmith::{Context, Halt, Ledger, Trials};
 use pyo3::IntoPyObjectExt;
@@ -110,7 +111,10 @@ pub fn answer(
 
     let process = std::process::id();
     let mut context = cache.map_or_else(Context::new, |cache| cache.0.sibling());
+    // What earlier answers still hold is not this question's.
+    let held = in_use();
     context = context.max_memory(wishes.max_memory.unwrap_or(*USUAL_MEMORY));
+    context = context.memory_meter(move || in_use().saturating_sub(held));
     if *FIRST_PROCESS.get_or_init(|| process) != process {
         // Helpers would use rayon's global pool, whose threads may have stayed with the parent.
         context = context.without_helpers();

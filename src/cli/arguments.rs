@@ -24,7 +24,7 @@ use crate::cli::options::Options;
   oddsmith --dialect roll20 '3d6>5'
   oddsmith office --moves 4 --simulate 1000 --plot office.svg
 
-Dice take kh, kl, dh, dl (keep, drop), ! and !! (explode), ro and rr (reroll once, or until it misses), min, max and cs \
+Dice take kh, kl, dh, dl (keep, drop), ! and !! (explode), ro and rr (reroll once, or until the test fails), min, max and cs \
 (count). Put programs in single quotes. With no program, oddsmith reads standard input, or opens a prompt on a terminal.
 
 Exit status: 0 answered, 2 bad input or no answer, 3 past a limit, 1 anything else.")]

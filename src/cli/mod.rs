@@ -19,7 +19,7 @@ use failure::Failure;
 use output::to_stdout;
 
 pub use budget::machine::memory;
-pub use budget::memory::Counting;
+pub use budget::memory::{Counting, in_use};
 pub use source::decoded;
 
 /// Runs the command with these words, of which the first is its name. On a failure it ends the process.

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
     /// Two or more nodes that have to be joined; with one-way links, a source and those that it has to reach [default: all]
-    #[arg(long, value_name = "NODE", num_args = 1.., action = clap::ArgAction::Set)]
+    #[arg(long, value_name = "NODE", num_args = 1..)]
     between: Vec<String>,
     /// The chance for links without their own: 0.9, 9/10, 90% or a range 0..1:0.05. Repeatable [default: 0..1:0.1]
     #[arg(short, value_name = "P", conflicts_with_all = ["counts", "polynomial"])]
@@ -39,7 +39,7 @@ pub struct Args {
     /// Let every other node fail too: it works with this chance
     #[arg(long, value_name = "CHANCE", conflicts_with = "counts")]
     nodes: Option<Fraction>,
-    /// The likeliest minimal sets of links and nodes whose failure parts the network: 20, or so many
+    /// The likeliest minimal sets of links and nodes whose failure splits the network; 20 of them, unless you give a number
     #[arg(long, value_name = "N", num_args = 0..=1)]
     cuts: Option<Option<String>>,
     /// For each number of working links, the ways that join the nodes
@@ -66,7 +66,7 @@ pub struct Args {
     /// The attribute with the chance that a node works, or `none`
     #[arg(long, value_name = "ATTRIBUTE", help_heading = COLUMNS)]
     node_works: Option<String>,
-    /// What a name in two spellings is, and a link that is listed in both directions
+    /// How to read a name that is spelt in two ways, or a link that is listed in both directions
     #[arg(long, value_name = "WAY", ignore_case = true, value_parser = one_of(REPEATS.into()), help_heading = COLUMNS)]
     repeats: Option<Repeats>,
     /// Take every link to lead only from its first end to its second

@@ -56,7 +56,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Occupancy {
-    /// Exactly p × desks are occupied, halves up
+    /// Exactly p × desks are occupied, with halves rounded up
     Count,
     /// Each desk is occupied with chance p
     Independent,

@@ -25,7 +25,7 @@ pub struct Args {
     /// The chance that a site is open: 0.4, 2/5, 40% or a range 0..1:0.05. Repeatable [default: 0..1:0.1]
     #[arg(short, value_name = "P")]
     p: Vec<Shares>,
-    /// Open every site, and leave each edge to chance
+    /// Open every site, and open each edge with chance p
     #[arg(long)]
     bond: bool,
     /// Which sites are neighbours
@@ -38,7 +38,7 @@ pub struct Args {
     /// Go from the top-left to the bottom-right corner instead
     #[arg(long)]
     corners: bool,
-    /// For each number of open sites or edges, the ways that leave a path
+    /// For each number of open sites or edges, how many arrangements have a path
     #[arg(long)]
     counts: bool,
     /// The sum of those ways

@@ -18,7 +18,7 @@ use crate::cli::source::Source;
   oddsmith roll 'd20 + 5 as \"attack\"' '2d6ro<=2 + 3 as \"damage\"'
   oddsmith roll 'let r = d6! until sum(r) >= 10; size(r)' --seed 7
 
-6! exploded, (2) was dropped, and (1r) was rerolled.")]
+In the output, 6! is a die that exploded, (2) was dropped, and (1r) was rerolled.")]
 pub struct Args {
     #[command(flatten)]
     pub input: Input,

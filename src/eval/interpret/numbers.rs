@@ -161,8 +161,9 @@ impl Interpreter<'_> {
             }
             (Value::Plain(Face::List(_) | Face::Table(_)), ..)
             | (_, Value::Plain(Face::List(_) | Face::Table(_)), _)
-            | (.., None) => Err(Error::bad_input(format!("{a} cannot be compared with {b}"))
-                .with_help("a list is compared with a list; `sum(x)` is its total, and `6 in x` looks for a member")),
+            | (.., None) => Err(Error::bad_input(format!("{a} cannot be compared with {b}")).with_help(
+                "a list can be compared only with another list; `sum(x)` is its total, and `6 in x` looks for a member",
+            )),
             (.., Some(length)) => (0..length).map(|place| whole.part(place, length)).collect::<Result<Vec<Value>>>(),
         };
         let (a, b) = (parts(a, b)?, parts(b, a)?);

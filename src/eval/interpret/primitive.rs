@@ -99,7 +99,15 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn extreme(&self, end: End, a: &Value, b: &Value, world: &World) -> Flow<Value> {
-        let a_is_higher = self.compare(Comparison::AtLeast, a, b, world)?;
+        let a_is_higher = match (a, b) {
+            // Labels break ties here, as they do in a handful.
+            (Value::Plain(one @ Face::Tuple(_)), Value::Plain(other @ Face::Tuple(_)))
+                if a.length() == b.length() && !one.is_symbolic() && !other.is_symbolic() =>
+            {
+                one.plain() >= other.plain()
+            }
+            _ => self.compare(Comparison::AtLeast, a, b, world)?,
+        };
         let best = if a_is_higher == (end == End::Highest) { a } else { b };
         Ok(if best.length().is_some() { best.clone() } else { best.amount()?.into() })
     }
@@ -121,12 +129,8 @@ impl Interpreter<'_> {
             Round => world.floor(&amount()?.plus(&Ratio::ONE.into(), &Ratio::whole(2).inverse()))?.into(),
             Odd | Even => {
                 amount()?;
-                world
-                    .passes(
-                        &Test::Parity((function == Odd).into()),
-                        &self.less_periods(&operands[0], &Ratio::whole(2)),
-                    )?
-                    .into()
+                let number = self.less_periods(&operands[0], &Ratio::whole(2));
+                world.passes(&Test::Parity((function == Odd).into()), &number)?.into()
             }
             Sqrt => square_root(&world.face(&operands[0])?.plain_number()?)?.into(),
             Exp if self.keeps_exp() => self.symbols.alphabet().exp(&world.number(&operands[0])?).into(),

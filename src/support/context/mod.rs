@@ -59,6 +59,7 @@ pub(crate) fn steps_taken() -> u64 {
     STEPS.get()
 }
 
+type Meter = dyn Fn() -> u64 + Send + Sync;
 type Listener = dyn Fn(Progress<'_>) + Send + Sync;
 
 /// The cache and budget that computations share. It is safe to use from many threads at once.
@@ -71,7 +72,7 @@ type Listener = dyn Fn(Progress<'_>) + Send + Sync;
 pub struct Context {
     cache: Arc<Cache>,
     max_memory: u64,
-    memory_meter: Option<fn() -> u64>,
+    memory_meter: Option<Arc<Meter>>,
     /// The bytes of all leases.
     leased: Arc<AtomicU64>,
     on_progress: Option<Box<Listener>>,
@@ -132,8 +133,8 @@ impl Context {
     /// Supplies the bytes in use, from a counting allocator for example. It is called often, so it must be quick.
     /// Without a meter, the engines count what they hold themselves.
     #[must_use]
-    pub fn memory_meter(mut self, meter: fn() -> u64) -> Context {
-        self.memory_meter = Some(meter);
+    pub fn memory_meter(mut self, meter: impl Fn() -> u64 + Send + Sync + 'static) -> Context {
+        self.memory_meter = Some(Arc::new(meter));
         self
     }
 
@@ -237,7 +238,8 @@ impl Context {
     /// Another context with the same cache and count of memory, but silent, and cancelled on its own.
     pub fn sibling(&self) -> Context {
         let (cache, leased, methods) = (self.cache.clone(), self.leased.clone(), self.methods.clone());
-        Context { cache, leased, methods, cancelled: AtomicBool::new(false), on_progress: None, ledger: None, ..*self }
+        let (memory_meter, cancelled) = (self.memory_meter.clone(), AtomicBool::new(false));
+        Context { cache, leased, methods, memory_meter, cancelled, on_progress: None, ledger: None, ..*self }
     }
 
     fn for_helpers(&self) -> Context {
@@ -258,7 +260,7 @@ impl Context {
     }
 
     fn in_use(&self) -> u64 {
-        self.memory_meter.map_or_else(|| self.leased.load(Relaxed) + self.cache.bytes(), |meter| meter())
+        self.memory_meter.as_ref().map_or_else(|| self.leased.load(Relaxed) + self.cache.bytes(), |meter| meter())
     }
 
     fn cache_share(&self) -> u64 {

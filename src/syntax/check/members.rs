@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
         if !self.possible(cards).is_some_and(are_tuples) {
             return Ok(());
         }
-        let help = format!("take their ranks first, as in `{{rank for (rank, _) in {}}}`", self.quote(cards));
+        let help = format!("take their ranks first, as in `{{rank for (rank, _) in {}}}`", self.text(cards));
         refuse(cards, format!("`{}` has only tuples, and a straight is made of numbers", self.quote(cards)), help)
     }
 
