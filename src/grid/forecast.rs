@@ -23,7 +23,7 @@ const MOST_TABLE_BYTES: f64 = 1e9;
 /// The width of the model that says how much larger a grid's halves are than its automaton.
 const HALVED_WIDTH: usize = 9;
 /// Mapping the halves takes so many times the room of the finished map.
-const MAPPING: f64 = 5.5;
+const MAPPING: f64 = 4.0;
 /// A wide grid's map grows by about this share of the factor by which a model's does.
 const SLOWING: f64 = 0.88;
 /// Minimising a state pays once about so many bytes are swept through it.
@@ -77,7 +77,7 @@ impl Demand {
         if tables_win(halves) {
             return Ok(false);
         }
-        context.reserve((halves.breadth * self.word_bytes).max(halves.stored * MAPPING) as u128, "this grid")?;
+        context.reserve((halves.breadth * self.word_bytes + halves.stored * MAPPING) as u128, "this grid")?;
         in_time("this grid", seconds(halves), max_work).map(|()| true)
     }
 }

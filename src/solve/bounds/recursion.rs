@@ -20,6 +20,8 @@ use crate::support::error::ErrorKind;
 const MOST_DEPTH: u64 = 4096;
 /// Results with more rows are taken to spread too thinly ever to settle.
 const MOST_ROWS: usize = 3000;
+/// A mean is given up where so many pairs of a call and a total have been reached, and there are many calls too.
+const MOST_STATES: usize = 300_000;
 /// So many further calls are searched for an error.
 const MOST_LOOKED_AT: usize = 2000;
 
@@ -113,9 +115,14 @@ impl Encloser<'_> {
         let Value::Pending(first) = first else { unreachable!("it has been put off") };
         let (walk, mut bodies) = (self.walk(want), FxHashMap::<Call, Vec<(Value, Ratio)>>::default());
         let start = (first.call.clone(), first.after, first.reward.clone());
+        let mut states = 0;
         let ends = spread(start, self.precision(), walk.interpreter.context, &mut |(call, after, reward)| {
             if let Some(ceiling) = ceiling.filter(|&it| reward.as_number().is_some_and(|gained| gained > it)) {
                 return Ok(vec![(Next::Exit((ceiling + Ratio::ONE).into()), Ratio::ONE)]);
+            }
+            states += 1;
+            if self.averages && states > MOST_STATES && bodies.len() > MOST_ROWS {
+                return Err(too_slow().into());
             }
             if !bodies.contains_key(call) {
                 let cases = walk.listed(walk.body(call)?)?;
