@@ -55,7 +55,7 @@ pub fn spread<S: Clone + Hash + Eq, X: Hash + Eq, E: From<Error>>(
     };
     let ends = match precision.bits + SPARE_BITS {
         ..=WORD_PLACES => push(&mut in_shares::<u128, E>(&mut numbered, WORD_PLACES), WORD_PLACES, precision, context)?,
-        ..=DOUBLE_PLACES => {
+        places if places <= DOUBLE_PLACES => {
             push(&mut in_shares::<Double, E>(&mut numbered, DOUBLE_PLACES), DOUBLE_PLACES, precision, context)?
         }
         places => push(&mut in_shares::<BigUint, E>(&mut numbered, places), places, precision, context)?,

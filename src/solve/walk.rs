@@ -368,7 +368,7 @@ impl Walk<'_> {
 
     fn comprehension(self, node: &Node, variable: VariableId, gather: Gather, world: &World) -> Flow<Cases> {
         let (source, interpreter) = (&node.parts[0], self.interpreter);
-        let operands = if source.function() == Some(Function::Subsets) { &source.parts[..] } else { &node.parts[..1] };
+        let operands = if source.is_subsets() { &source.parts[..] } else { &node.parts[..1] };
         let (inner, gather) =
             if self.want == Want::Nothing { (self, Gather::Total) } else { (self.wanting(Want::Dice), gather) };
         self.wanting(Want::Dice).with_operands(operands, world, &mut |operands, world| {

@@ -341,8 +341,11 @@ pub enum Function {
     Draw,
     /// Only as the roll of an `until`: the next card, with none put back.
     Deal,
-    /// Only as the source of a comprehension, whose members are then handfuls.
-    Subsets,
+    /// Only as the source of a comprehension, whose members are then handfuls. One that can be taken in several ways
+    /// comes once, or once for every way.
+    Subsets {
+        every_way: bool,
+    },
     Sum,
     Product,
     Size,
@@ -421,7 +424,7 @@ impl Function {
             | Stops
             | Pool
             | Repeat
-            | Subsets
+            | Subsets { .. }
             | Sum
             | Product
             | Size

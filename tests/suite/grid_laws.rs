@@ -100,3 +100,14 @@ fn importances_add_up_to_the_slope() {
     let sum: Fraction = office.importance(&p, &context).unwrap().into_iter().flatten().flatten().sum();
     assert_eq!(Some(-sum), slope.at(&p));
 }
+
+/// From the same paper. These widths are swept by halves.
+#[test]
+#[ignore = "long"]
+fn long_wide_squares_cross_at_mertens_thresholds() {
+    for (side, threshold) in [("20", "0.590759776378574624"), ("22", "0.591048489639675518")] {
+        let chance =
+            crate::support::plain(&["percolate", "--size", side, "-p", threshold, "--approx", "--max-memory", "5GB"]);
+        assert!(chance.contains("0.5000000000"), "{chance}");
+    }
+}

@@ -297,6 +297,10 @@ fn counting_subsets_says_that_like_ones_count_once() {
     assert!(note("sum(sum(x) == 15 for x in subsets({5, 5, 10}))"));
     assert!(note("count({sum(x) for x in subsets(3d6)}, 7)"));
     assert!(!note("any(sum(x) == 7 for x in subsets(3d6))"));
+    // The best hand in cribbage has eight fifteens and six pairs.
+    let best =
+        "let h = {5: 4, 10}; (sum(sum(x) == 15 for x in combinations(h)), sum(sets(x) for x in combinations(h, 2)))";
+    assert_eq!(plain(&[best]), "(8, 6)");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use crate::dice::{Members, count, gather};
 use crate::eval::core::{Gather, Node};
 use crate::eval::model::{Case, Cases, Flow, Handful, Value, World, add, natural};
 use crate::exact::Ratio;
+use crate::exact::counting::binomial;
 use crate::syntax::tree::{Function, VariableId};
 
 /// The room that one subset takes.
@@ -47,10 +48,9 @@ impl Gather {
 
 impl Interpreter<'_> {
     pub(super) fn comprehension(&self, each: &Comprehension, source: &Node, world: &World) -> Flow<Cases> {
-        let operands =
-            if source.function() == Some(Function::Subsets) { &source.parts[..] } else { std::slice::from_ref(source) };
+        let operands = if source.is_subsets() { &source.parts[..] } else { std::slice::from_ref(source) };
         self.with_operands(operands, world, &mut |operands, now| {
-            if source.function() != Some(Function::Subsets)
+            if !source.is_subsets()
                 && let Some(cases) = self.all_at_once(each, &now.listed(&operands[0])?.handful(), now, world.len())?
             {
                 return Ok(cases);
@@ -85,9 +85,9 @@ impl Interpreter<'_> {
     /// The values that a comprehension's variable takes. `operands` are the source's value, or those of `subsets`.
     pub fn each_member(&self, source: &Node, operands: &[Value], world: &World) -> Flow<Vec<Value>> {
         let mut handful = (*world.listed(&operands[0])?.handful()).clone();
-        if source.function() == Some(Function::Subsets) {
+        if let Some(Function::Subsets { every_way }) = source.function() {
             let size = operands.get(1).map(|size| Flow::Ok(natural(&world.number(size)?, "the size of a subset")?));
-            return self.subsets(&self.infer().members(&handful, world)?, size.transpose()?);
+            return self.subsets(&self.infer().members(&handful, world)?, size.transpose()?, every_way);
         }
         let open = std::mem::take(&mut handful.open);
         let mut members = Vec::from_iter(open.into_iter().flatten().map(Value::from));
@@ -98,7 +98,7 @@ impl Interpreter<'_> {
         Ok(members)
     }
 
-    fn subsets(&self, members: &Members, size: Option<u64>) -> Flow<Vec<Value>> {
+    fn subsets(&self, members: &Members, size: Option<u64>, every_way: bool) -> Flow<Vec<Value>> {
         let (mut subsets, mut later) = (vec![(Members::new(), 0)], count(members));
         for (face, copies) in members {
             face.check_comparable()?;
@@ -106,9 +106,11 @@ impl Interpreter<'_> {
             for (subset, taken) in std::mem::take(&mut subsets) {
                 let fewest = size.map_or(0, |size| size.saturating_sub(taken + later));
                 for more in fewest..=size.map_or(*copies, |size| (size - taken).min(*copies)) {
-                    self.context.reserve(BYTES_A_SUBSET * subsets.len() as u128, "listing these subsets")?;
+                    let ways = if every_way { binomial((*copies).into(), more.into())? } else { 1_u8.into() };
+                    let all = usize::try_from(ways).map_or(usize::MAX, |ways| subsets.len().saturating_add(ways));
+                    self.context.reserve(BYTES_A_SUBSET * all as u128, "listing these subsets")?;
                     let members = subset.iter().cloned().chain((more > 0).then(|| (face.clone(), more)));
-                    subsets.push((members.collect(), taken + more));
+                    subsets.resize(all, (members.collect(), taken + more));
                 }
             }
         }

@@ -158,7 +158,9 @@ impl Interpreter<'_> {
             Beats => self.beats(&handful(), &operands[1].handful(), world)?.into(),
             Last | Previous | Streak | Ends => in_order(function, ordered(&handful(), world)?, &operands[1..], world)?,
             Min | Max | Sum | Stops | Repeat | Search(_) => unreachable!("lowering makes other nodes of these"),
-            Chance | Draw | Pool | Deal | Subsets => unreachable!("these have several cases, or stand in other nodes"),
+            Chance | Draw | Pool | Deal | Subsets { .. } => {
+                unreachable!("these have several cases, or stand in other nodes")
+            }
         })
     }
 

@@ -210,10 +210,7 @@ impl Interpreter<'_> {
                 self.with_values(&[*name], vec![case.value.clone()], || deep(|| self.copies(dice)))?
             }
             (Op::Each(variable, Gather::Total), [source, body])
-                if body.is_random
-                    && !node.has_rows
-                    && !source.is_random
-                    && source.function() != Some(Function::Subsets) =>
+                if body.is_random && !node.has_rows && !source.is_random && !source.is_subsets() =>
             {
                 match deep(|| self.for_each(*variable, source, body))? {
                     None => table(&self.remembered(node)?).map(Terms::Table),

@@ -79,7 +79,7 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "it takes minutes: run `./go long`"]
+    #[ignore = "long"]
     fn long_halves_agree_with_the_automaton() {
         agree(&[(9, 9), (10, 10), (11, 11), (12, 12), (13, 13)]);
     }

@@ -196,7 +196,7 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
     #[inline(never)]
     pub(super) fn comprehension(&mut self, variable: VariableId, source: &'a Expr, body: &'a Expr) -> Play<Value<'a>> {
         let members = match &source.kind {
-            ExprKind::Function(Function::Subsets, arguments) => self.subsets(arguments)?,
+            ExprKind::Function(Function::Subsets { every_way }, arguments) => self.subsets(arguments, *every_way)?,
             _ => {
                 let members = self.read(source)?;
                 self.make_room(members.handful().size())?;
@@ -210,13 +210,20 @@ impl<'a, L: Randomness<'a>> Table<'a, L> {
         Ok(Handful::new(sets).into())
     }
 
-    fn subsets(&mut self, arguments: &'a [Expr]) -> Play<Vec<Value<'a>>> {
+    fn subsets(&mut self, arguments: &'a [Expr], every_way: bool) -> Play<Vec<Value<'a>>> {
         let dice = self.read(&arguments[0])?;
         let size = arguments.get(1).map(|size| self.count(size, 0, "the size of a subset")).transpose()?;
         let mut subsets = vec![Handful::default()];
-        for (face, copies) in dice.handful().sets() {
+        let handful = dice.handful();
+        // To count every way, each die is a kind of its own.
+        let kinds = handful.sets().iter().flat_map(|(face, copies)| {
+            let (kinds, copies) = if every_way { (*copies, 1) } else { (1, *copies) };
+            (0..kinds).map(move |_| (face, copies))
+        });
+        for (face, copies) in kinds {
+            self.spend(subsets.len() as u64)?;
             for mut subset in subsets.clone() {
-                for _ in 0..size.map_or(*copies, |size| (size - subset.size()).min(*copies)) {
+                for _ in 0..size.map_or(copies, |size| (size - subset.size()).min(copies)) {
                     self.spend(8)?;
                     subset.add(face.clone());
                     subsets.push(subset.clone());

@@ -21,7 +21,7 @@ const MOST_DEPTH: u64 = 4096;
 /// Results with more rows are taken to spread too thinly ever to settle.
 const MOST_ROWS: usize = 3000;
 /// A mean is given up where so many pairs of a call and a total have been reached, and there are many calls too.
-const MOST_STATES: usize = 300_000;
+const MOST_STATES: usize = 100_000;
 /// So many further calls are searched for an error.
 const MOST_LOOKED_AT: usize = 2000;
 

@@ -10,7 +10,7 @@ use crate::eval::model::{Halt, Handful, Value, World, add};
 use crate::exact::Ratio;
 use crate::support::error::Cause;
 use crate::support::stack::deep;
-use crate::syntax::tree::{Function, Statistic, VariableId};
+use crate::syntax::tree::{Statistic, VariableId};
 
 impl Path<'_> {
     pub fn eval(&mut self, node: &Node, want: Want) -> Traced<Value> {
@@ -203,7 +203,7 @@ impl Path<'_> {
     }
 
     fn comprehension(&mut self, node: &Node, variable: VariableId, kind: Gather) -> Traced<Value> {
-        if node.parts[0].function() == Some(Function::Subsets) {
+        if node.parts[0].is_subsets() {
             return Err(stuck("subsets need dice with numbers for faces"));
         }
         let (source, mut made) = (self.eval(&node.parts[0], Want::Dice)?, Vec::new());

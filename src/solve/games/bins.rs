@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::game::Game;
 use crate::chain::{Decisions, Line, Rule, Term};
 use crate::eval::model::{Cases, Value};
 use crate::exact::{Map, Odds, Ratio, Weight};
@@ -72,7 +73,7 @@ impl Bins {
     pub fn of(&mut self, equation: usize, die: usize) -> Odds<Bin> {
         let (place, Die(faces)) = ([equation, die], &self.dice[die]);
         let (mut first, mut before, mut bins) = (0, (Weight::ZERO, Ratio::ZERO), Vec::new());
-        for &end in self.ends.entry(place).or_insert_with(|| divided(&(0..faces.len())).collect()).iter() {
+        for &end in self.ends.entry(place).or_insert_with(|| parts(&(0..faces.len())).collect()).iter() {
             let (last, weights, sum) = faces[end - 1].clone();
             let weight = &weights - &before.0;
             let mean = (&sum - before.1) / Ratio::from(weight.clone());
@@ -90,14 +91,29 @@ impl Bins {
         self.in_play.get(&term)
     }
 
-    /// Divides the bins within which a choice may change, and says whether there were any. An unknown is a mean over whole
-    /// dice, and any other term follows from earlier ones.
-    pub fn refine(&mut self, terms: &[Term], unknowns: impl Iterator<Item = usize>, solved: &Decisions) -> bool {
+    /// For another game, with the bins of these terms in parts.
+    pub fn divided(mut self, terms: &[usize]) -> Bins {
+        for Bin { place, faces, .. } in terms.iter().map(|term| &self.in_play[term]) {
+            self.ends.entry(*place).or_default().extend(parts(faces));
+        }
+        for ends in self.ends.values_mut() {
+            ends.sort_unstable();
+            ends.dedup();
+        }
+        Bins { in_play: Map::default(), ..self }
+    }
+}
+
+impl Game<'_> {
+    /// The terms of the bins within which a choice may change. An unknown is a mean over whole dice, and any other term
+    /// follows from earlier ones.
+    pub fn doubtful_bins(&self, solved: &Decisions) -> Vec<usize> {
+        let (terms, Some(bins)) = (self.terms.borrow(), &*self.bins.borrow()) else { return Vec::new() };
         let (mut blurs, mut is_unknown) = (vec![Blur::new(); terms.len()], vec![false; terms.len()]);
-        unknowns.for_each(|term| is_unknown[term] = true);
+        self.unknowns.borrow().values().for_each(|&term| is_unknown[term] = true);
         let mut doubtful = Vec::new();
         for (index, term) in terms.iter().enumerate().filter(|it| !is_unknown[it.0]) {
-            if let Some(Bin { mean, ends: [low, high], .. }) = self.in_play.get(&index) {
+            if let Some(Bin { mean, ends: [low, high], .. }) = bins.of_term(index) {
                 blurs[index].extend((low != high).then(|| (index, (mean - low).max(high - mean))));
                 continue;
             }
@@ -114,20 +130,12 @@ impl Bins {
             }
             blurs[index] = blur_of([term.option(solved.choices[index])], &blurs);
         }
-        let in_play = std::mem::take(&mut self.in_play);
-        for Bin { place, faces, .. } in doubtful.iter().map(|term| &in_play[term]) {
-            self.ends.entry(*place).or_default().extend(divided(faces));
-        }
-        for ends in self.ends.values_mut() {
-            ends.sort_unstable();
-            ends.dedup();
-        }
-        !doubtful.is_empty()
+        doubtful
     }
 }
 
 /// Where the parts end.
-fn divided(faces: &Range<usize>) -> impl Iterator<Item = usize> {
+fn parts(faces: &Range<usize>) -> impl Iterator<Item = usize> {
     (1..=PARTS).map(|part| faces.start + (part * faces.len()).div_ceil(PARTS))
 }
 

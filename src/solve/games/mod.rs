@@ -29,49 +29,49 @@ pub type Results = Vec<(Call, Cases, Findings)>;
 /// `None` if that is not linear.
 pub fn solve(interpreter: &Interpreter, call: &Call) -> Flow<Option<Results>> {
     let cycle = interpreter.core.recipes[call.recipe].cycle;
-    let mut bins = interpreter.context.takes_shortcuts().then(Bins::default);
-    let game = loop {
+    let explore = |bins: Option<Bins>| {
         let game = Game::new(interpreter, Box::new(move |own| own == cycle), interpreter.explains);
-        game.bins.replace(bins.take());
+        game.bins.replace(bins);
         let explored = game.enter(call).and_then(|_| game.explore());
-        if !game.bins.borrow().as_ref().is_some_and(Bins::has_dice) {
-            break within_reach(explored)?.map(|()| game);
-        }
-        // Whatever goes wrong with bins, the faces themselves decide.
-        interpreter.context.check()?;
-        if explored.is_err() || game.only_draws() {
-            continue;
-        }
-        let solved = Decisions::of(game.terms.borrow().clone(), interpreter.context)?;
-        let Some(solved) = solved.ok().filter(|it| !it.rests_on_iteration) else { continue };
-        let findings = game.strategy(call, &solved);
-        let mut own = game.bins.take().expect("it has dice");
-        if !own.refine(&game.terms.borrow(), game.unknowns.borrow().values().copied(), &solved) {
-            return Ok(Some(results(&game, &solved, &findings)));
-        }
-        bins = Some(own);
+        (game, explored)
     };
-    let Some(game) = game else { return Ok(None) };
+    let (mut game, mut explored) = explore(interpreter.context.takes_shortcuts().then(Bins::default));
+    while game.bins.borrow().as_ref().is_some_and(Bins::has_dice) {
+        interpreter.context.check()?;
+        let mut finer = None;
+        // Whatever goes wrong with bins, the faces themselves decide.
+        if explored.is_ok()
+            && !game.only_draws()
+            && let Ok(solved) = Decisions::of(game.terms.borrow().clone(), interpreter.context)?
+            && !solved.rests_on_iteration
+        {
+            let doubtful = game.doubtful_bins(&solved);
+            if doubtful.is_empty() {
+                return Ok(Some(results(&game, call, &solved)));
+            }
+            finer = game.bins.take().map(|bins| bins.divided(&doubtful));
+        }
+        (game, explored) = explore(finer);
+    }
+    if within_reach(explored)?.is_none() {
+        return Ok(None);
+    }
     let name = game.name_of(call);
     if game.only_draws() {
         return Ok(within_reach(branching(&game, name))?.map(|cases| vec![(call.clone(), cases, Findings::default())]));
     }
     let solved = Decisions::of(game.terms.take(), interpreter.context)?.map_err(|why| no_value(&name, why))?;
-    Ok(Some(results(&game, &solved, &game.strategy(call, &solved))))
+    Ok(Some(results(&game, call, &solved)))
 }
 
-fn results(game: &Game, solved: &Decisions, findings: &Findings) -> Results {
-    let mut results = Results::new();
+fn results(game: &Game, call: &Call, solved: &Decisions) -> Results {
+    let (mut results, findings) = (Results::new(), game.strategy(call, solved));
     for (unknown, term) in game.unknowns.take() {
         let value = solved.values[term].clone();
         match unknown {
             Unknown::Mean(subject, variables) => {
-                game.interpreter
-                    .solved
-                    .borrow_mut()
-                    .entry(subject.id)
-                    .or_default()
-                    .insert(variables, (value, findings.clone()));
+                let mut statistics = game.interpreter.solved.borrow_mut();
+                statistics.entry(subject.id).or_default().insert(variables, (value, findings.clone()));
             }
             Unknown::Number(call) => results.push((call, Value::from(value).certain(&World::EMPTY), findings.clone())),
             Unknown::Draw(_) => {}

@@ -146,7 +146,7 @@ impl<'a> Checker<'a> {
                 ExprKind::Function(Pool, handfuls) => (handfuls.iter().collect(), onward),
                 ExprKind::Function(Repeat, arguments) => (vec![&arguments[1]], onward),
                 ExprKind::Function(Draw | Deal, arguments) => (Vec::from_iter(arguments.last()), rolled),
-                ExprKind::Function(Without | Subsets | Sum | Highest | Lowest | Last | Previous, arguments) => {
+                ExprKind::Function(Without | Subsets { .. } | Sum | Highest | Lowest | Last | Previous, arguments) => {
                     (vec![&arguments[0]], onward)
                 }
                 ExprKind::Label(_) | ExprKind::Number(_) | ExprKind::Truth(_) => {

@@ -62,8 +62,8 @@ impl<'a> Checker<'a> {
         let source = members
             .all()
             .find_map(|it| if let ExprKind::Each { source, .. } = &it.kind { Some(source) } else { None })?;
-        let reading = "`subsets` gives like handfuls only once; to count every way to take them, tell the cards apart, as suits do";
-        (is_written && matches!(source.kind, ExprKind::Function(Function::Subsets, _)))
+        let reading = "`subsets` gives like handfuls only once; to count every way to take them, write `combinations`";
+        (is_written && matches!(source.kind, ExprKind::Function(Function::Subsets { every_way: false }, _)))
             .then(|| Note::new(reading, source.span))
     }
 

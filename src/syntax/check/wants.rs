@@ -48,8 +48,10 @@ impl<'a> Checker<'a> {
     pub(super) fn places(&self) -> Result<()> {
         let mut placed = FxHashSet::default();
         for expr in self.tree.roots().flat_map(Expr::all) {
-            if let ExprKind::Each { source, .. } = &expr.kind {
-                placed.insert((std::ptr::from_ref(&**source), Function::Subsets));
+            if let ExprKind::Each { source, .. } = &expr.kind
+                && let Some(subsets @ Function::Subsets { .. }) = source.function()
+            {
+                placed.insert((std::ptr::from_ref(&**source), subsets));
             }
         }
         let runs = self.tree.bindings().filter(|binding| binding.until.is_some());
@@ -61,8 +63,8 @@ impl<'a> Checker<'a> {
                     "`deal` stands alone before an `until`",
                     "write `let r = deal(deck) until C`, or `draw(5, deck)` for a hand of five",
                 ),
-                Some(Function::Subsets) => (
-                    "`subsets` stands only after the `in` of a comprehension",
+                Some(Function::Subsets { .. }) => (
+                    "`subsets` and `combinations` stand only after the `in` of a comprehension",
                     "for example `max(sum(k) for k in subsets(h, 2))`",
                 ),
                 _ => continue,

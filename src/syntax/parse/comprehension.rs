@@ -160,7 +160,7 @@ impl Parser<'_> {
             return None;
         }
         Some(match &mut source.kind {
-            ExprKind::Function(Function::Subsets, arguments) => self.named_roll(&mut arguments[0]),
+            ExprKind::Function(Function::Subsets { .. }, arguments) => self.named_roll(&mut arguments[0]),
             _ => self.named_roll(source),
         })
     }

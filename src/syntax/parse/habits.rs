@@ -71,7 +71,6 @@ const XOR: &str = "for exactly one of the two, write `(A) != (B)`";
 pub const CALLS: Habits = Habits(&[
     ("quartile percentile", "`quantile(3d6, 0.9)` is the 90th percentile"),
     ("mode", "there is no such statistic: read it from the table of the roll"),
-    ("combinations", "`subsets(h, 2)` is each different pair from h, in a comprehension"),
     ("map", "write a comprehension: `{x // 2 for x in 4d10}`"),
     ("switch case", "`match(d6, 1 -> 0, >= 5 -> 2, else -> 1)` takes the first arm that fits"),
     ("int trunc rounddown", "`floor` rounds down"),

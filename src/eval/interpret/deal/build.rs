@@ -81,7 +81,7 @@ impl<'n> Dealer<'n> {
                 (Form::Sum, terms.collect::<Flow<_>>()?)
             }
             Op::Member => return self.terms(parts).and_then(|total| self.apply(Action::Member, span, total)),
-            Op::Each(..) if parts[0].function() != Some(Function::Subsets) => {
+            Op::Each(..) if !parts[0].is_subsets() => {
                 let serial = if core.reaches([&parts[1]], Node::is_roll) { self.serial() } else { 0 };
                 (Form::Each(node, serial), [self.terms(&parts[..1])?, self.names_in(node)].concat())
             }

@@ -168,7 +168,7 @@ impl<'p> Path<'p> {
                 let count = natural(&number(&self.total(&parts[0])?)?, "the number of repeats")?;
                 Ok(handful((0..count).map(|_| world.face(&self.total(&parts[1])?)).collect::<Flow<Vec<_>>>()?))
             }
-            Op::Each(variable, gather) if parts[0].function() != Some(Function::Subsets) => {
+            Op::Each(variable, gather) if !parts[0].is_subsets() => {
                 let mut made = Vec::new();
                 for member in faces(&self.eval(&parts[0], Want::Dice)?) {
                     made.extend(faces(&self.with(&[*variable], vec![Value::Plain(member)], &parts[1], Want::Dice)?));
