@@ -329,6 +329,7 @@ fn one_value_is_not_taken_for_its_members() {
         ("let a = chance(0.1); let b = chance(0.2); a given b", "1/10"),
         ("binomial(3, 0.0) == 0", "1"),
         ("binomial(3, 0)", "1"),
+        ("nth({(1, 2), (3, 4)}, 1) == (3, 4)", "1"),
         (r#"max((d2, "b"), (d2, "a")) == (2, "b")"#, "1/2"),
         ("let x = max(Uniform(0, 1), Uniform(0, 1)); x > mean(x)", "5/9"),
     ]);

@@ -144,6 +144,9 @@ impl<'a> Checker<'a> {
                 },
                 ExprKind::Function(NoArm, _) => continue,
                 ExprKind::Function(Pool, handfuls) => (handfuls.iter().collect(), onward),
+                ExprKind::Function(Min | Max, arguments) => (arguments.iter().collect(), rolled),
+                ExprKind::Function(Nth, arguments) => (vec![&arguments[0]], rolled),
+                ExprKind::Function(Search(_), _) => return None,
                 ExprKind::Function(Repeat, arguments) => (vec![&arguments[1]], onward),
                 ExprKind::Function(Draw | Deal, arguments) => (Vec::from_iter(arguments.last()), rolled),
                 ExprKind::Function(Without | Subsets { .. } | Sum | Highest | Lowest | Last | Previous, arguments) => {
