@@ -2,6 +2,7 @@
 
 use super::bounds::{bounds_against_census, bounds_against_exact, is_enclosed};
 use super::patience::within;
+use crate::exact::Map;
 use crate::simulate::Census;
 use crate::support::error::Cause;
 use crate::syntax::tree::{Binding, Expr, ExprKind, Function, Query, no_member};
@@ -51,7 +52,13 @@ pub fn rows(answer: &Answer) -> Rows {
         }
         Solution::Value(certain) => vec![(certain.plain(), 1.into())],
         Solution::Distribution(table) => {
-            table.outcomes().iter().map(Outcome::plain).zip(table.chances().iter().map(number)).collect()
+            // Lists of zeros all have the same plain form, whatever their lengths.
+            let mut rows = Map::<Outcome, Fraction>::default();
+            for (outcome, chance) in table.outcomes().iter().zip(table.chances().iter()) {
+                let sum = rows.entry(outcome.plain()).or_insert(0.into());
+                *sum = &*sum + number(chance);
+            }
+            rows.into_iter().collect()
         }
     };
     rows.retain(|(_, chance)| !chance.is_zero());

@@ -18,6 +18,8 @@ fn compiled_lets() {
     hold("let a = d20; let b = d20; if b == a then 0 else a // (b - a)");
     hold("let a = d20; let b = d20 * 10^8; max(a * b * b * b, b - a) / 3");
     hold("let a = d12; let b = d{1..20: 10^30, 21}; (a > b, if odd(a + b) then \"odd\" else \"even\") given a != b");
+    hold("let p = shuffle(1..4); p[4] - p[1] in p[1..2]");
+    hold("let p = sort(4d3); (if 2 in p then position(p, 2) else 0) not in pool(p)");
     hold("let a = d6; let b = d6; (d20 > a) + (d20 > b) + (d20 > a + b) + 2d4 + d4 + a");
     hold("let a = 3d6; let b = 3d6; let c = 3d6; max(a) <= max(min(b), min(c)) or max(c) <= min(a) + min(b)");
 }
@@ -82,6 +84,10 @@ fn a_large_die_in_bins() {
         "let x = d600; let again = mean(v) - 1; mean(max(x + (if d2 == 1 then 9 else 0), again))",
         "if d2 == 1 then max(d600, mean(v) - 1) else min(d700, mean(v) + 1)",
         "max(d600, mean(v))",
+        "let x = d600; if x in 1..10 then 0 else max(x, mean(v) - 5)",
+        "let x = d600; max(max(pool(x, 7)) + count({1, 2}, x), mean(v) - 5)",
+        "let x = d600; if chance(x / 600) then max(x, mean(v) - 5) else (x % 2)d2",
+        "let x = d600; max(max(x / k + 100 * k for k in 1..3), mean(v) - 5)",
     ] {
         hold(&format!("def v = {game}; mean(v)"));
     }

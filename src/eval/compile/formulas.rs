@@ -89,7 +89,11 @@ impl Translator<'_> {
             Primitive::Negate => most_rows,
             _ => usize::MAX,
         };
-        let want = if is_strict(node) || matches!(primitive, Primitive::Total) { Want::Total } else { Want::Dice };
+        let want = match primitive {
+            Primitive::Compare(Comparison::In | Comparison::NotIn) => Want::Dice,
+            _ if is_strict(node) || *primitive == Primitive::Total => Want::Total,
+            _ => Want::Dice,
+        };
         let mut operands = self.operands(node, want, most_rows, before)?;
         let unary = match primitive {
             _ if let Some(binary) = binary => {

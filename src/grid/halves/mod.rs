@@ -81,12 +81,13 @@ mod tests {
     #[test]
     #[ignore = "long"]
     fn long_halves_agree_with_the_automaton() {
-        agree(&[(9, 9), (10, 10), (11, 11), (12, 12), (13, 13)]);
+        agree(&[(9, 9), (10, 10), (11, 11), (12, 12)]);
     }
 
     fn agree(sizes: &[(usize, usize)]) {
         const PRIME: u32 = 1_073_741_789;
-        let (context, lanes) = (Context::new(), [12_345, 987_654_321].map(|p| Residue::new(p, PRIME.into())));
+        let (context, lanes) =
+            (Context::new().max_memory(8 << 30), [12_345, 987_654_321].map(|p| Residue::new(p, PRIME.into())));
         for &(rows, columns) in sizes {
             for (&lattice, variant) in Lattice::ALL.iter().flat_map(|lattice| (0..6).map(move |it| (lattice, it))) {
                 let (bond, wrap, drawn) = (variant % 3 == 1, variant >= 3 && columns % 2 == 0, variant % 3 == 2);

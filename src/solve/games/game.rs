@@ -233,7 +233,7 @@ impl<'a> Game<'a> {
     /// A value as a number.
     pub fn sum(&self, value: &Value, world: &World) -> Flow<Sum> {
         let Value::StandIn(index) = value else {
-            let is_number = !is_stand_in(value) && value.length().is_none();
+            let is_number = matches!(value, Value::Plain(_) | Value::Open(_)) && value.length().is_none();
             return if is_number { Ok(world.face(value)?.plain_number()?.into()) } else { Err(out_of_reach()) };
         };
         let stand_in = self.stand_ins.borrow()[*index].clone();

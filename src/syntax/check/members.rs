@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         let (text, rolls) = (self.quote(latest), self.text(rolls));
         let pattern = match &wanted.kind {
             _ if count.is_one() => return Ok(None),
-            ExprKind::Label(_) => self.text(wanted).into(),
+            ExprKind::Label(word) if word.chars().count() > 1 => self.text(wanted).into(),
             _ if wanted.listing() == Some(Listing::List) => {
                 Vec::from_iter(wanted.parts().into_iter().map(|roll| self.text(roll))).join(", ")
             }
