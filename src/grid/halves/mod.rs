@@ -81,7 +81,8 @@ mod tests {
     #[test]
     #[ignore = "long"]
     fn long_halves_agree_with_the_automaton() {
-        agree(&[(9, 9), (10, 10), (11, 11), (12, 12)]);
+        // A little wider, the automaton needs more than 8 GB.
+        agree(&[(9, 9), (10, 10)]);
     }
 
     fn agree(sizes: &[(usize, usize)]) {
