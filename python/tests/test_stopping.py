@@ -47,6 +47,8 @@ def test_limits_stop_the_work_and_leave_the_interpreter_well():
 
 
 def test_another_thread_runs_meanwhile_and_can_interrupt():
+    # A job that a shell starts in the background ignores SIGINT, and would wait here for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         simulate("d6", ENDLESS)
