@@ -264,7 +264,13 @@ class Distribution(Charted, Mapping[Any, Any]):
 
         def __getattr__(self, name: str) -> object:
             """Hands over our spelling of SciPy's names."""
-            ours = {"cdf": "at_most(x)", "sf": "at_least(x)", "ppf": "quantile(q)", "pmf": "get(x, 0)", "var": "variance"}
+            ours = {
+                "cdf": "at_most(x)",
+                "sf": "at_least(x)",
+                "ppf": "quantile(q)",
+                "pmf": "get(x, 0)",
+                "var": "variance",
+            }
             advice = f"; see .{ours[name]}" if name in ours else ""
             raise AttributeError(f"a Distribution has no attribute {name!r}{advice}", name=name, obj=self)
 
