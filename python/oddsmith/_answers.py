@@ -266,7 +266,7 @@ class Distribution(Charted, Mapping[Any, Any]):
             """Hands over our spelling of SciPy's names."""
             ours = {
                 "cdf": "at_most(x)",
-                "sf": "at_least(x)",
+                "sf": "at_most(x), and take it from 1",
                 "ppf": "quantile(q)",
                 "pmf": "get(x, 0)",
                 "var": "variance",

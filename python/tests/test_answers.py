@@ -174,3 +174,8 @@ def test_nothing_optional_is_imported():
         "import sys, oddsmith; oddsmith.ask('d6'); print({'pandas', 'sympy', 'networkx', 'IPython'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_hint_for_sf_leaves_the_value_itself_out():
+    with pytest.raises(AttributeError, match=r"at_most\(x\), and take it from 1"):
+        _ = ask("d6").sf
