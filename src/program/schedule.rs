@@ -27,8 +27,8 @@ struct Schedule<'a> {
     queries: Vec<Lowered>,
     /// For the queries without letters, and for those with them.
     symbols: [Symbols; 2],
-    /// Each query is a batch, and each of its points a job.
     wants_steps: bool,
+    /// Each query is a batch, and each of its points a job.
     crew: Crew<Answer>,
 }
 
